@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { type Clock, MINUTE } from "./clock.ts";
+
+export const id = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,200}$/u, "must be 1 to 200 printable characters");
+
+/** Free text. PostgreSQL can store neither NUL nor half of a surrogate pair. */
+export function text(maxLength: number): z.ZodString {
+  return z
+    .string()
+    .max(maxLength, `must be at most ${maxLength} characters`)
+    .regex(/\S/, "must not be empty")
+    .regex(/^[^\0\p{Cs}]*$/u, "must not hold NUL or broken Unicode");
+}
+
+const EARLIEST = Date.UTC(1990, 0);
+const CLOCK_SKEW = 5 * MINUTE;
+
+/** An ISO 8601 time that has already happened, as milliseconds. */
+export function pastTime(clock: Clock): z.ZodType<number, string> {
+  return z.iso
+    .datetime({ offset: true, error: "must be an ISO 8601 time with a zone, such as 2026-03-14T09:30:00Z" })
+    .transform((iso, context) => {
+      const time = Date.parse(iso);
+      if (time < EARLIEST) context.addIssue("must not be before 1990");
+      else if (time > clock() + CLOCK_SKEW) context.addIssue("must not be more than 5 minutes ahead");
+      return time;
+    });
+}
+
+export const MAX_BATCH = 5000;
+
+/** The length is checked first, so that an oversized list is refused without looking at its entries. */
+export function listOf<Entry extends z.ZodType>(entry: Entry, maxLength: number) {
+  return z.preprocess((value, context) => {
+    if (Array.isArray(value) && value.length > maxLength) {
+      context.addIssue(`must have at most ${maxLength} entries`);
+    }
+    return value;
+  }, z.array(entry).meta({ maxItems: maxLength }));
+}
+
+export const pagingQuery = z.object({
+  limit: z.coerce.number().int().min(1).max(100).default(20),
+  cursor: z.string().max(4000).optional(),
+});
+
+export function pageOf<Item extends z.ZodType>(item: Item) {
+  return z.object({ items: z.array(item), next: z.string().nullable() });
+}

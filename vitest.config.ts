@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+// Forks, because chDB opens one data folder per process.
+const shared = { pool: "forks", testTimeout: 60_000, hookTimeout: 120_000 } as const;
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      { test: { ...shared, name: "suite", include: ["test/**/*.test.ts"], exclude: ["test/data/**"] } },
+      { test: { ...shared, name: "data", include: ["test/data/*.test.ts"] } },
+    ],
+  },
+});

@@ -1,0 +1,43 @@
+// Runs before anything is installed, so it may import only Node's own modules.
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+function nodeIsRecentEnough() {
+  const [major, minor] = process.versions.node.split(".").map(Number);
+  return major > 20 || (major === 20 && minor >= 19);
+}
+
+/** @param {string} folder A package's folder, as the lock file names it. */
+function installedVersion(folder) {
+  const manifest = join(root, folder, "package.json");
+  return existsSync(manifest) ? JSON.parse(readFileSync(manifest, "utf8")).version : undefined;
+}
+
+/** Optional packages are left out, because most of them are builds for other platforms. */
+function installMatchesLockFile() {
+  const { packages } = JSON.parse(readFileSync(join(root, "package-lock.json"), "utf8"));
+  return Object.entries(packages)
+    .filter(([folder, locked]) => folder !== "" && !locked.optional)
+    .every(([folder, locked]) => installedVersion(folder) === locked.version);
+}
+
+if (!nodeIsRecentEnough()) {
+  console.error(`Foyer needs Node 20.19 or newer, and this is Node ${process.versions.node}.`);
+  process.exit(1);
+}
+
+if (!installMatchesLockFile()) {
+  console.error("Installing npm packages...");
+  // The compiler is a dev dependency, which NODE_ENV=production would leave out.
+  // `npm run --silent` hands its log level down, which would hide the reason for a failure.
+  const { status, error } = spawnSync("npm", ["ci", "--include=dev", "--loglevel=warn"], {
+    cwd: root,
+    stdio: ["ignore", process.stderr, process.stderr],
+  });
+  if (error) console.error(`Could not run npm: ${error.message}`);
+  process.exit(status ?? 1);
+}

@@ -1,0 +1,38 @@
+import { Command, Option } from "commander";
+import type { ImportOptions } from "../import/import-file.ts";
+import { progressOn } from "../import/progress.ts";
+
+export function importCommand(): Command {
+  const command = new Command("import").description(
+    "Load a file into the running service at FOYER_URL, with the key in FOYER_API_KEY",
+  );
+  withFileOptions(command.command("pages"))
+    .description("Import pages (id,title,space,author,url,created_at), creating missing people and spaces")
+    .action((file: string, options: ImportOptions) => run("PAGES", file, options));
+  withFileOptions(command.command("events"))
+    .description("Import events (at,type,page,user), creating missing people")
+    .option("--shift-to-now", "move all times by the whole days that bring the last into the past 24 hours")
+    .action((file: string, options: ImportOptions) => run("EVENTS", file, options));
+  return command;
+}
+
+function withFileOptions(command: Command): Command {
+  const dateOrder = new Option("--date-order <order>", "how to read 03/04/2024 when no other row settles it");
+  return command
+    .argument("<file>", "a CSV or NDJSON file")
+    .option("--dry-run", "only check the file; needs no service")
+    .option("--encoding <name>", "for a file that is not UTF-8, such as windows-1252")
+    .addOption(dateOrder.choices(["day-first", "month-first"]));
+}
+
+async function run(kind: "PAGES" | "EVENTS", file: string, options: ImportOptions): Promise<void> {
+  // Loaded here, so that other commands do not pay for the parsers.
+  const [{ importFile }, kinds] = await Promise.all([
+    import("../import/import-file.ts"),
+    import("../import/kinds.ts"),
+  ]);
+  const clock = Date.now;
+  const progress = progressOn(process.stderr, clock);
+  const surroundings = { clock, env: process.env, progress };
+  console.log(await importFile(file, kinds[kind], options, surroundings).finally(progress.clear));
+}

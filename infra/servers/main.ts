@@ -24,13 +24,8 @@ function exitCodeFor(signal: NodeJS.Signals): number {
   return 128 + constants.signals[signal];
 }
 
-async function serveUntilInterrupted(): Promise<number> {
-  await mkdir(KEPT_DATA, { recursive: true });
-  // The lock is released when this process exits.
-  await lockfile.lock(KEPT_DATA, { lockfilePath: join(KEPT_DATA, "lock") }).catch((error) => {
-    throw error.code === "ELOCKED" ? new Error(`The servers are already running on ${KEPT_DATA}.`) : error;
-  });
-  const servers = await startAll(KEPT_DATA, "usual", interruption.signal);
+async function serveUntilInterrupted(folder: string): Promise<number> {
+  const servers = await startAll(folder, "usual", interruption.signal);
   try {
     for (const [name, value] of Object.entries(servers.env)) console.log(`export ${name}=${value}`);
     console.error("The servers are ready. Ctrl-C stops them.");
@@ -64,6 +59,18 @@ async function runAgainstServers(folder: string, command: string, args: string[]
   }
 }
 
+async function withKeptFolder(use: (folder: string) => Promise<number>): Promise<number> {
+  await mkdir(KEPT_DATA, { recursive: true });
+  const release = await lockfile.lock(KEPT_DATA, { lockfilePath: join(KEPT_DATA, "lock") }).catch((error) => {
+    throw error.code === "ELOCKED" ? new Error(`The servers are already running on ${KEPT_DATA}.`) : error;
+  });
+  try {
+    return await use(KEPT_DATA);
+  } finally {
+    await release();
+  }
+}
+
 async function withThrowawayFolder(use: (folder: string) => Promise<number>): Promise<number> {
   const folder = await mkdtemp(join(tmpdir(), "foyer-servers-"));
   try {
@@ -77,7 +84,7 @@ async function withThrowawayFolder(use: (folder: string) => Promise<number>): Pr
 }
 
 async function main([separator, command, ...args]: string[]): Promise<number> {
-  if (separator === undefined) return serveUntilInterrupted();
+  if (separator === undefined) return withKeptFolder(serveUntilInterrupted);
   if (separator !== "--" || command === undefined) throw new Error(USAGE);
   return withThrowawayFolder((folder) => runAgainstServers(folder, command, args));
 }

@@ -6,6 +6,7 @@ const shared = { pool: "forks", testTimeout: 60_000, hookTimeout: 120_000 } as c
 export default defineConfig({
   test: {
     maxWorkers: 2,
+    globalSetup: "test/support/empty-database.ts",
     projects: [
       { test: { ...shared, name: "suite", include: ["test/**/*.test.ts"], exclude: ["test/data/**"] } },
       { test: { ...shared, name: "data", include: ["test/data/*.test.ts"] } },

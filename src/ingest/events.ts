@@ -1,6 +1,9 @@
 import { z } from "zod";
+import { orgKey } from "../catalog/organisations.ts";
 import type { Clock } from "../platform/clock.ts";
 import { id, pastTime } from "../platform/fields.ts";
+import type { ItemRef } from "../platform/item-ref.ts";
+import type { Message } from "../platform/stream/stream.ts";
 
 export const eventType = z.enum(["view", "like", "unlike", "comment"]);
 export type EventType = z.infer<typeof eventType>;
@@ -17,3 +20,29 @@ export function reportedEventSchema(clock: Clock) {
 }
 
 export type ReportedEvent = z.infer<ReturnType<typeof reportedEventSchema>>;
+
+const MICROS_RANGE = [Date.UTC(1990, 0) * 1000, Date.UTC(2100, 0) * 1000] as const;
+
+const streamedEvent = z.tuple([
+  eventType,
+  z.custom<ItemRef>((ref) => typeof ref === "string" && ref.startsWith("page:") && ref.isWellFormed()),
+  z.string().refine((person) => person.isWellFormed()),
+  z.int().min(MICROS_RANGE[0]).max(MICROS_RANGE[1]),
+  z.string().refine((id) => id.isWellFormed()),
+]);
+
+/** The id is empty when the event is identified by its time. */
+export type StreamedEvent = [type: EventType, item: ItemRef, person: string, micros: number, id: string];
+
+/** One message holds all the events of one request, which makes the request all or nothing. */
+export const eventMessageSchema = z.object({ org: orgKey, events: z.array(streamedEvent) });
+
+export interface EventMessage {
+  org: string;
+  events: StreamedEvent[];
+}
+
+/** Keyed by an item as well, so that a huge organisation spreads over all partitions. */
+export function toMessage(message: EventMessage): Message {
+  return { key: `${message.org}${message.events[0]?.[1]}`, value: JSON.stringify(message) };
+}

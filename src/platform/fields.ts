@@ -31,12 +31,15 @@ export const MAX_BATCH = 5000;
 
 /** The length is checked first, so that an oversized list is refused without looking at its entries. */
 export function listOf<Entry extends z.ZodType>(entry: Entry, maxLength: number) {
-  return z.preprocess((value, context) => {
-    if (Array.isArray(value) && value.length > maxLength) {
-      context.addIssue(`must have at most ${maxLength} entries`);
-    }
-    return value;
-  }, z.array(entry).meta({ maxItems: maxLength }));
+  return z.preprocess(
+    (value, context) => {
+      if (Array.isArray(value) && value.length > maxLength) {
+        context.addIssue(`must have at most ${maxLength} entries`);
+      }
+      return value;
+    },
+    z.array(entry).meta({ maxItems: maxLength }),
+  );
 }
 
 export const pagingQuery = z.object({

@@ -1,0 +1,50 @@
+import { setTimeout } from "node:timers/promises";
+import { markRankingsStale } from "../catalog/stale-rankings.ts";
+import { type EventMessage, eventMessageSchema } from "../ingest/events.ts";
+import type { Db } from "../platform/database/database.ts";
+import type { Log } from "../platform/log.ts";
+import { parseOrSetAside } from "../platform/stream/rejects.ts";
+import type { Delivery, Subscription } from "../platform/stream/stream.ts";
+import type { Warehouse } from "../platform/warehouse/warehouse.ts";
+
+export const COUNTING: Subscription = { topic: "events", consumer: "counting" };
+
+/** Each insert makes parts that ClickHouse must merge, so a trickle is inserted a few times a second at most. */
+const SMALL_INSERT = { rows: 10_000, gapMs: 250 };
+
+export function insertEvents(warehouse: Warehouse, messages: EventMessage[]): Promise<void> {
+  const rows: unknown[][] = [];
+  for (const { org, events } of messages) {
+    // The prefix keeps a reported id apart from a time.
+    for (const [type, item, person, micros, id] of events)
+      rows.push([org, type, item, person, micros, id ? `#${id}` : `${micros}`]);
+  }
+  return warehouse.insert("events", ["org", "type", "item", "person", "micros", "id"], rows);
+}
+
+interface Services {
+  db: Db;
+  warehouse: Warehouse;
+  log: Log;
+  rememberReads(messages: EventMessage[]): Promise<void>;
+}
+
+/** Every step is idempotent, so a batch that fails half-way is simply handled again. */
+export function createEventHandler(services: Services): (batch: Delivery[]) => Promise<void> {
+  const { db, warehouse, rememberReads } = services;
+  let lastInsertAt = Number.NEGATIVE_INFINITY;
+
+  return async (batch) => {
+    const messages = await parseOrSetAside(services, "events", eventMessageSchema, batch);
+    const rows = messages.reduce((total, { events }) => total + events.length, 0);
+    if (rows === 0) return;
+    const wait = lastInsertAt + SMALL_INSERT.gapMs - performance.now();
+    if (rows < SMALL_INSERT.rows && wait > 0) await setTimeout(wait);
+    lastInsertAt = performance.now();
+
+    await insertEvents(warehouse, messages);
+    const orgs = messages.map(({ org }) => org);
+    // Bits after rows: if the cache is emptied in between, a rebuild from the warehouse finds these reads.
+    await Promise.all([markRankingsStale(db, orgs), rememberReads(messages)]);
+  };
+}

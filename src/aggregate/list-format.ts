@@ -1,0 +1,23 @@
+import { ORDER_LENGTH } from "../platform/cache/cache.ts";
+import type { ListName, Window } from "./scores.ts";
+
+/**
+ * A ranking in the cache is its lists, a directory of them, and a head. Each value is an order and then JSON.
+ * The head is only the time of the ranking: every request reads it to learn whether its copy is current.
+ */
+export type RankingPart = "head" | "directory" | ListName;
+
+/** The lists that have entries, with the best score of each, best first. */
+export type Directory = [list: ListName, best: number][];
+
+export function rankingKey(org: string, window: Window, part: RankingPart): string {
+  return `top:${org}:${window.name}:${part}`;
+}
+
+export function encodePart(order: number, json: string): Buffer {
+  return Buffer.from(String(order).padStart(ORDER_LENGTH, "0") + json);
+}
+
+export function decodePart<Value>(value: Buffer): Value {
+  return JSON.parse(value.toString("utf8", ORDER_LENGTH));
+}

@@ -1,0 +1,85 @@
+import { sql } from "kysely";
+import { readSettingsOfMany } from "../catalog/settings.ts";
+import { claimStaleRankings, finishStaleRankings } from "../catalog/stale-rankings.ts";
+import { type Clock, DAY } from "../platform/clock.ts";
+import { coalesce } from "../platform/coalesce.ts";
+import { chunksOf, ensure } from "../platform/collections.ts";
+import type { Stores } from "../platform/stores.ts";
+import { copyCatalog } from "./catalog-copy.ts";
+import { type Directory, encodePart, type RankingPart, rankingKey } from "./list-format.ts";
+import { QUARTER, scoreLists, WEEK, type Window } from "./scores.ts";
+
+export interface Ranker {
+  /** Rebuilds an organisation's lists from all that the warehouse held at the call. */
+  rank(org: string, window: Window): Promise<void>;
+  /** Ranks the organisations that have had events or changes. Workers share the work. */
+  rankStale(stopped: AbortSignal): Promise<void>;
+}
+
+const ORGS_PER_QUERY = 200;
+/** Long enough to show the last list through an outage of the warehouse. */
+const LIST_LIFETIME = 3 * DAY;
+
+export function createRanker(
+  services: Pick<Stores, "db" | "runPrepared" | "warehouse" | "cache">,
+  clock: Clock,
+): Ranker {
+  const { db, warehouse, cache } = services;
+
+  /** The database's clock is the one that all processes share. */
+  async function nextOrder(): Promise<number> {
+    const { rows } = await sql<{ micros: number }>`
+      select (extract(epoch from clock_timestamp()) * 1000000)::bigint as micros`.execute(db);
+    return rows[0]?.micros as number;
+  }
+
+  async function rankTogether(orgs: string[], window: Window): Promise<void> {
+    const order = await nextOrder();
+    const rankedAt = clock();
+    const tenants = await readSettingsOfMany(db, orgs);
+    if (tenants.length === 0) return;
+    await copyCatalog(services, orgs);
+    const lists = await scoreLists(warehouse, tenants, window, rankedAt);
+
+    const directories = new Map<string, Directory>();
+    for (const { org, list, best } of lists.sort((a, b) => b.best - a.best)) {
+      ensure(directories, org, () => []).push([list, best]);
+    }
+    const part = (org: string, name: RankingPart, json: string) => ({
+      key: rankingKey(org, window, name),
+      value: encodePart(order, json),
+    });
+    const body = [
+      ...lists.map(({ org, list, entries }) => part(org, list, entries)),
+      ...tenants.map(({ org }) => part(org, "directory", JSON.stringify(directories.get(org) ?? []))),
+    ];
+    await cache.setLatest(body, LIST_LIFETIME);
+    // Heads go last, so whoever sees a new head finds its lists.
+    await cache.setLatest(
+      tenants.map(({ org }) => part(org, "head", String(rankedAt))),
+      LIST_LIFETIME,
+    );
+  }
+
+  const queueFor = (window: Window) =>
+    coalesce(async (orgs: string[]) => {
+      for (const chunk of chunksOf([...new Set(orgs)], ORGS_PER_QUERY)) await rankTogether(chunk, window);
+    });
+  const queues = { week: queueFor(WEEK), quarter: queueFor(QUARTER) };
+
+  return {
+    rank: (org, window) => queues[window.name](org),
+
+    async rankStale(stopped) {
+      // Marks made during the round wait for the next one, or a busy organisation would be ranked without pause.
+      const { rows } = await sql<{ newest: number }>`
+        select nextval(pg_get_serial_sequence('stale_rankings', 'revision')) as newest`.execute(db);
+      while (!stopped.aborted) {
+        const claimed = await claimStaleRankings(db, ORGS_PER_QUERY, rows[0]?.newest as number);
+        if (claimed.length === 0) return;
+        await Promise.all(claimed.map(({ org }) => queues.week(org)));
+        await finishStaleRankings(db, claimed);
+      }
+    },
+  };
+}

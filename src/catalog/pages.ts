@@ -1,0 +1,83 @@
+import { sql } from "kysely";
+import { anyOf } from "../platform/database/database.ts";
+import { type ItemRef, idOf, itemRef } from "../platform/item-ref.ts";
+import type { RecordOf } from "./records.ts";
+import { editRows, keepOrSet, type Located, type Row, refuseField, type Writing } from "./rows.ts";
+
+/** A page and its ancestors together. Whatever ends up deeper, after a move, is invisible. */
+export const MAX_PAGE_DEPTH = 100;
+
+function asDate(time: number | null | undefined): Date | null | undefined {
+  return typeof time === "number" ? new Date(time) : time;
+}
+
+function pageRow(record: RecordOf<"page">, stored: Row<"items"> | undefined, now: Date): Row<"items"> {
+  const parent = typeof record.parent === "string" ? itemRef("page", record.parent) : record.parent;
+  const created = keepOrSet(asDate(record.createdAt), stored?.created_at, asDate(record.updatedAt) ?? now);
+  return {
+    ref: itemRef("page", record.id),
+    title: record.title,
+    url: record.url,
+    space: record.space,
+    author: record.author,
+    parent: keepOrSet(parent, stored?.parent, null),
+    restricted_to: keepOrSet(record.restrictedTo, stored?.restricted_to, null),
+    topics: [...new Set(keepOrSet(record.topics, stored?.topics, []))],
+    status: keepOrSet(record.status, stored?.status, "current"),
+    deleted: false,
+    created_at: created,
+    updated_at: keepOrSet(asDate(record.updatedAt), stored?.updated_at, created),
+  };
+}
+
+async function findEndlessChain(
+  { transaction, org }: Writing,
+  moved: ItemRef[],
+): Promise<ItemRef | undefined> {
+  if (moved.length === 0) return undefined;
+  // The scalar subquery is always an index lookup, even before the table has statistics.
+  const { rows } = await sql<{ start: ItemRef }>`
+    with recursive chain as (
+      select ref as start, parent, 1 as depth from items where org = ${org} and ref = ${anyOf(moved)}
+      union all
+      select start, (select parent from items where org = ${org} and ref = chain.parent), depth + 1
+      from chain where parent is not null and depth <= ${MAX_PAGE_DEPTH}
+    ) select start from chain where depth > ${MAX_PAGE_DEPTH} limit 1`.execute(transaction);
+  return rows[0]?.start;
+}
+
+export async function putPages(writing: Writing, records: Located<RecordOf<"page">>[]): Promise<number> {
+  const changes = await editRows(
+    writing,
+    "items",
+    records.map((record) => ({
+      key: itemRef("page", record.id),
+      apply: (stored) => pageRow(record, stored, writing.now),
+    })),
+  );
+  const moved = changes.filter(({ before, after }) => after.parent && after.parent !== before?.parent);
+  const endless = await findEndlessChain(
+    writing,
+    moved.map(({ after }) => after.ref),
+  );
+  const culprit = endless && records.findLast(({ id }) => id === idOf(endless));
+  if (culprit) {
+    throw refuseField(
+      culprit,
+      "parent",
+      `pages must not be their own ancestors or nest more than ${MAX_PAGE_DEPTH} deep`,
+    );
+  }
+  return changes.length;
+}
+
+/** The parent and the restriction stay, so that a page that is put back without them is not opened up. */
+export async function deletePage(writing: Writing, id: string): Promise<number> {
+  const changes = await editRows(writing, "items", [
+    {
+      key: itemRef("page", id),
+      apply: (stored) => stored && { ...stored, title: "", url: "", deleted: true },
+    },
+  ]);
+  return changes.length;
+}

@@ -1,0 +1,90 @@
+import { z } from "zod";
+import type { Clock } from "../platform/clock.ts";
+import type { Db } from "../platform/database/database.ts";
+import { id, listOf, MAX_BATCH } from "../platform/fields.ts";
+import { API, type Guard, type Route, route } from "../platform/http/route.ts";
+import { invalid } from "../platform/problem.ts";
+import type { Catalog } from "./catalog.ts";
+import { type CatalogRecord, recordBodies, recordSchema } from "./records.ts";
+import { changeSettings, readSettings, settingsPatch, settingsSchema } from "./settings.ts";
+
+const MAX_SYNC_BYTES = 16 * 2 ** 20;
+
+interface Services {
+  db: Db;
+  catalog: Catalog;
+  clock: Clock;
+  guards: Record<"sync" | "admin", Guard<{ org: string }>>;
+}
+
+export function catalogRoutes({ db, catalog, clock, guards }: Services): Route[] {
+  const bodies = recordBodies(clock);
+  const params = z.object({ id });
+
+  const recordRoutes = (["user", "group", "space", "page"] as const).flatMap((kind) => [
+    route({
+      method: "PUT",
+      path: `${API}/${kind}s/:id`,
+      summary: `Create or change a ${kind}`,
+      guard: guards.sync,
+      params,
+      // A sync record is a valid body too.
+      body: (bodies[kind] as z.ZodObject).extend({ id: id.optional(), kind: z.literal(kind).optional() }),
+      maxBodyBytes: MAX_SYNC_BYTES,
+      returns: z.object({ id, changed: z.boolean() }),
+      async handle({ caller, params, body }) {
+        if ((body.id ?? params.id) !== params.id)
+          throw invalid({ field: "id", message: "must match the path" });
+        const record = { ...body, kind, id: params.id } as CatalogRecord;
+        return { id: params.id, changed: (await catalog.put(caller.org, [{ ...record, path: "" }])) > 0 };
+      },
+    }),
+    route({
+      method: "DELETE",
+      path: `${API}/${kind}s/:id`,
+      summary: `Delete a ${kind}`,
+      guard: guards.sync,
+      params,
+      async handle({ caller, params }) {
+        await catalog.delete(caller.org, kind, params.id);
+      },
+    }),
+  ]);
+
+  return [
+    ...recordRoutes,
+    route({
+      method: "POST",
+      path: `${API}/sync`,
+      summary: "Create or change many records, all or nothing",
+      guard: guards.sync,
+      body: z.strictObject({
+        records: listOf(recordSchema(clock), MAX_BATCH),
+        createMissing: z.boolean().optional(),
+      }),
+      maxBodyBytes: MAX_SYNC_BYTES,
+      returns: z.object({ changed: z.number() }),
+      async handle({ caller, body: { records, createMissing } }) {
+        const located = records.map((record, index) => ({ ...record, path: `records[${index}].` }));
+        return { changed: await catalog.put(caller.org, located, { createMissing }) };
+      },
+    }),
+    route({
+      method: "GET",
+      path: `${API}/admin/settings`,
+      summary: "The organisation's settings",
+      guard: guards.admin,
+      returns: settingsSchema,
+      handle: ({ caller }) => readSettings(db, caller.org),
+    }),
+    route({
+      method: "PATCH",
+      path: `${API}/admin/settings`,
+      summary: "Merge changes into the settings",
+      guard: guards.admin,
+      body: settingsPatch,
+      returns: settingsSchema,
+      handle: ({ caller, body }) => changeSettings(db, caller.org, body),
+    }),
+  ];
+}

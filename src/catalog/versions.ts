@@ -1,0 +1,64 @@
+import { coalesce } from "../platform/coalesce.ts";
+import { ensure } from "../platform/collections.ts";
+import type { Database, Db } from "../platform/database/database.ts";
+import { notFound } from "../platform/problem.ts";
+
+/** What processes keep in memory, by what changes it. A transaction that takes several takes them in this order. */
+export const SCOPES = ["access", "items", "marks", "credentials"] as const;
+export type Scope = (typeof SCOPES)[number];
+export type Versions = Record<Scope, number>;
+
+/**
+ * Runs a write with the scope's next version, and raises the version if the write reports a change.
+ * The row lock makes versions commit in order, so "all rows after version n" never misses one.
+ */
+export async function writeVersioned(
+  transaction: Db,
+  org: string,
+  scope: Scope,
+  write: (version: number) => Promise<number>,
+): Promise<number> {
+  const current = await transaction
+    .selectFrom("versions")
+    .select("version")
+    .where("org", "=", org)
+    .where("scope", "=", scope)
+    .forUpdate()
+    .executeTakeFirstOrThrow(() => notFound("organisation"));
+  const version = current.version + 1;
+  const changed = await write(version);
+  if (changed > 0) {
+    await transaction
+      .updateTable("versions")
+      .set({ version })
+      .where("org", "=", org)
+      .where("scope", "=", scope)
+      .execute();
+  }
+  return changed;
+}
+
+const READ_VERSIONS = {
+  name: "versions",
+  text: "select org, scope, version from versions where org = any($1)",
+};
+
+/** Deleted organisations are left out. */
+export async function readVersions(
+  { runPrepared }: Pick<Database, "runPrepared">,
+  orgs: string[],
+): Promise<Map<string, Versions>> {
+  const rows = await runPrepared<{ org: string; scope: Scope; version: number }>(READ_VERSIONS, [
+    [...new Set(orgs)],
+  ]);
+  const byOrg = new Map<string, Versions>();
+  for (const { org, scope, version } of rows) ensure(byOrg, org, () => ({}) as Versions)[scope] = version;
+  return byOrg;
+}
+
+/** Requests that arrive together share one query, begun after they arrived. */
+export function createVersionReader(
+  database: Pick<Database, "runPrepared">,
+): (org: string) => Promise<Map<string, Versions>> {
+  return coalesce((orgs: string[]) => readVersions(database, orgs));
+}

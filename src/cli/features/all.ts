@@ -1,0 +1,10 @@
+import type { Services } from "../services.ts";
+import { adminFeature } from "./admin.ts";
+import type { Feature } from "./feature.ts";
+import { homeFeature } from "./home.ts";
+import { qaFeature } from "./qa.ts";
+import { webFeature } from "./web.ts";
+
+export function allFeatures(services: Services): Feature[] {
+  return [homeFeature, webFeature, adminFeature, qaFeature].map((wire) => wire(services));
+}

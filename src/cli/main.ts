@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { importCommand } from "./import-command.ts";
+import { serveCommand } from "./serve-command.ts";
+
+const program = new Command("foyer")
+  .description("The home page of a company's knowledge base.")
+  .addCommand(serveCommand())
+  .addCommand(importCommand());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const { message, cause } = error as Error;
+  console.error(cause instanceof Error ? `${message} (${cause.message})` : message);
+  process.exit(1);
+}

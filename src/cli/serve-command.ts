@@ -1,0 +1,20 @@
+import { Command, Option } from "commander";
+import { readConfig } from "../platform/config.ts";
+
+export function serveCommand(): Command {
+  return new Command("serve")
+    .description("migrate and run the service")
+    .addOption(
+      new Option("--role <role>", "run one role only; needs all four servers").choices(["web", "worker"]),
+    )
+    .action(async ({ role }: { role?: "web" | "worker" }) => {
+      const config = readConfig(process.env);
+      // Loaded here, so that the other commands start quickly.
+      const { startService, stopOnSignal } = await import("./service.ts");
+      const { url, services, stop } = await startService({ config, role });
+      stopOnSignal(stop);
+      const { generated } = services.rootKey;
+      if (generated) console.log(`Root key (shown only this once; keep it safe): ${generated}`);
+      console.log(`Foyer is listening on ${url}`);
+    });
+}

@@ -1,0 +1,54 @@
+import { createEventHandler } from "../aggregate/event-consumer.ts";
+import { createRanker } from "../aggregate/ranker.ts";
+import { createCatalog } from "../catalog/catalog.ts";
+import { createHome } from "../home/home.ts";
+import { createMarks } from "../home/marks.ts";
+import { createReadHistory } from "../home/read-history.ts";
+import { createCredentials } from "../identity/credentials.ts";
+import { createGuards } from "../identity/guards.ts";
+import { createRateLimit } from "../identity/rate-limits.ts";
+import { loadRootKey } from "../identity/root-key.ts";
+import { createIngest } from "../ingest/ingest.ts";
+import { createPermissions } from "../permissions/permissions.ts";
+import { createBatchedReader } from "../platform/cache/batched-reader.ts";
+import type { Clock } from "../platform/clock.ts";
+import type { Config } from "../platform/config.ts";
+import type { Log } from "../platform/log.ts";
+import type { Stores } from "../platform/stores.ts";
+import { createOutboxRelay } from "../platform/stream/outbox.ts";
+
+/** The one place where the parts are wired together. Each part declares the few of these that it uses. */
+export async function createServices(stores: Stores, config: Config, clock: Clock, log: Log) {
+  const { db, stream, cache } = stores;
+  const deadlineMs = config.FOYER_HOME_DEADLINE_MS;
+  // A read may wait for the one before it, so two of them must fit in the deadline.
+  const base = { ...stores, config, clock, log, readKey: createBatchedReader(cache, deadlineMs / 2) };
+
+  const permissions = createPermissions(stores);
+  const credentials = createCredentials(db, permissions, clock);
+  const rootKey = await loadRootKey(db, config.FOYER_ROOT_KEY);
+  const limitRate = createRateLimit();
+  const readHistory = createReadHistory(base, clock);
+  const rememberReads = readHistory.remember;
+  const ranker = createRanker(stores, clock);
+  const marks = createMarks(db);
+
+  return {
+    ...base,
+    permissions,
+    credentials,
+    rootKey,
+    limitRate,
+    readHistory,
+    ranker,
+    marks,
+    guards: createGuards({ credentials, rootKey, limitRate }),
+    catalog: createCatalog(db, clock),
+    ingest: createIngest({ ...base, rememberReads }),
+    home: createHome({ ...base, ranker, readHistory, marks, deadlineMs }),
+    handleEvents: createEventHandler({ ...base, rememberReads }),
+    relayOutbox: createOutboxRelay(db, stream),
+  };
+}
+
+export type Services = Awaited<ReturnType<typeof createServices>>;

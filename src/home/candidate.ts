@@ -1,0 +1,41 @@
+import type { ScoredEntry } from "../aggregate/scores.ts";
+import type { Item, ItemNode } from "../permissions/item-index.ts";
+import type { Candidate } from "../permissions/visible.ts";
+import type { ItemRef } from "../platform/item-ref.ts";
+import { type Fingerprint, fingerprintOf } from "./bloom.ts";
+import { shortHash } from "./cursor.ts";
+
+/** The fallback chain, in order. */
+export const SOURCES = ["trending", "space", "popular", "followed", "recent"] as const;
+export type Source = (typeof SOURCES)[number];
+
+/** An entry of a list that all requests share. It keeps what is costly to derive and the same for everyone. */
+export class PageCandidate implements Candidate {
+  readonly ref: ItemRef;
+  readonly score: number;
+  readonly viewers: number;
+  readonly likes: number;
+  readonly comments: number;
+  node: ItemNode | undefined = undefined;
+  rendered: { item: Item; source: Source; json: string } | undefined = undefined;
+  #fingerprint: Fingerprint | undefined;
+  #hash: string | undefined;
+
+  constructor([ref, score, viewers, likes, comments]: ScoredEntry) {
+    this.ref = ref;
+    this.score = score;
+    this.viewers = viewers;
+    this.likes = likes;
+    this.comments = comments;
+  }
+
+  get fingerprint(): Fingerprint {
+    this.#fingerprint ??= fingerprintOf(this.ref);
+    return this.#fingerprint;
+  }
+
+  get hash(): string {
+    this.#hash ??= shortHash(this.ref);
+    return this.#hash;
+  }
+}

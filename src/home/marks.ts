@@ -1,0 +1,78 @@
+import { sql } from "kysely";
+import { writeVersioned } from "../catalog/versions.ts";
+import type { AsPerson, Resident } from "../permissions/permissions.ts";
+import { coalesce } from "../platform/coalesce.ts";
+import { ensure } from "../platform/collections.ts";
+import { anyOf, type Db } from "../platform/database/database.ts";
+
+export type MarkKind = "hidden" | "followedSpace";
+
+/** What one person has hidden (item refs) and follows (ids). */
+export type PersonMarks = Partial<Record<MarkKind, Set<string>>>;
+
+export interface Marks {
+  /** Current as of the request's versions. */
+  of(caller: AsPerson): PersonMarks | Promise<PersonMarks>;
+  set(caller: AsPerson, kind: MarkKind, target: string, present: boolean): Promise<void>;
+}
+
+type MarkRow = [person: string, kind: MarkKind, target: string, present: boolean];
+
+/** The marks of an organisation's recent callers, kept current by deltas. */
+class HeldMarks {
+  readonly byPerson = new Map<string, PersonMarks>();
+  version = Number.MAX_SAFE_INTEGER;
+  readonly update: (person: string) => Promise<void>;
+
+  constructor(db: Db, org: string) {
+    this.update = coalesce(async (people: string[]) => {
+      const wanted = people.filter((person) => !this.byPerson.has(person));
+      const { rows } = await sql<{ version: number; marks: MarkRow[] }>`
+        select version, (
+          select coalesce(json_agg(json_build_array(person, kind, target, present)), '[]') from (
+            select * from marks where org = ${org} and version > ${this.version}
+            union all
+            select * from marks where org = ${org} and person = ${anyOf(wanted)} and present
+          ) as changes
+        ) as marks from versions where org = ${org} and scope = 'marks'`.execute(db);
+      for (const person of wanted) this.byPerson.set(person, {});
+      for (const row of rows[0]?.marks ?? []) this.#apply(row);
+      this.version = rows[0]?.version ?? this.version;
+    });
+  }
+
+  #apply([person, kind, target, present]: MarkRow): void {
+    const marks = this.byPerson.get(person);
+    if (!marks) return;
+    marks[kind] ??= new Set();
+    if (present) marks[kind].add(target);
+    else marks[kind].delete(target);
+  }
+}
+
+export function createMarks(db: Db): Marks {
+  const heldByResident = new WeakMap<Resident, HeldMarks>();
+  return {
+    of({ org, resident, versions, viewer: { person } }) {
+      const held = ensure(heldByResident, resident, () => new HeldMarks(db, org));
+      const marks = held.byPerson.get(person.id);
+      if (marks && held.version >= versions.marks) return marks;
+      return held.update(person.id).then(() => held.byPerson.get(person.id) as PersonMarks);
+    },
+
+    async set({ org, viewer }, kind, target, present) {
+      await db.transaction().execute((transaction) =>
+        writeVersioned(transaction, org, "marks", async (version) => {
+          await transaction
+            .insertInto("marks")
+            .values({ org, person: viewer.person.id, kind, target, present, version })
+            .onConflict((conflict) =>
+              conflict.columns(["org", "person", "kind", "target"]).doUpdateSet({ present, version }),
+            )
+            .execute();
+          return 1;
+        }),
+      );
+    },
+  };
+}

@@ -1,0 +1,165 @@
+import { setImmediate } from "node:timers/promises";
+import { COUNTING } from "../aggregate/event-consumer.ts";
+import type { EventMessage } from "../ingest/events.ts";
+import type { ReadKey } from "../platform/cache/batched-reader.ts";
+import { type Clock, DAY, SECOND } from "../platform/clock.ts";
+import { coalesce } from "../platform/coalesce.ts";
+import { chunksOf, ensure } from "../platform/collections.ts";
+import { type Patience, within } from "../platform/deadline.ts";
+import type { ItemRef } from "../platform/item-ref.ts";
+import type { Stores } from "../platform/stores.ts";
+import { waitForConsumer } from "../platform/stream/catch-up.ts";
+import { bitsToAdd, type Fingerprint, fingerprintOf } from "./bloom.ts";
+import { OVERLAP, SLICE_LIFETIME, type Slice, sliceAt } from "./history-slices.ts";
+
+export interface ReadHistory {
+  /** Sets the bits of the views among the events. */
+  remember(messages: EventMessage[]): Promise<void>;
+  /** The person's filter, rebuilt if need be. If that takes too long it is what there is, and the request is degraded. */
+  filterOf(org: string, person: string, patience: Patience): Promise<Uint8Array>;
+  /** Resolves once no read is lost between an emptied cache and the warehouse. */
+  settle(): Promise<void>;
+}
+
+// The flags in a filter's first byte. A rebuild sets one before it asks the warehouse and one after,
+// so a filter that was emptied in between lacks the first and is not taken as complete.
+const BEGUN = 1;
+const FINISHED = 2;
+const COMPLETE = BEGUN | FINISHED;
+
+/** Present once the warehouse has every view whose bits may have been lost with the cache. */
+const SETTLED_KEY = "read:settled";
+const SETTLE_WAIT_MS = 100;
+const PART = "read-history";
+const NO_READS = Buffer.alloc(0);
+const FILTERS_PER_ROUND = 500;
+const PEOPLE_PER_QUERY = 64;
+const HASHES_PER_TURN = 250;
+
+type Reader = Slice & { org: string; person: string };
+
+const READS_SINCE = `
+  SELECT concat(org, person) AS reader, groupUniqArray(item) AS items FROM events
+  WHERE org IN {orgs:Array(String)} AND person IN {people:Array(String)} AND type = 'view'
+    AND at >= {earliest:UInt32}
+    AND toUInt32(at) >= transform(concat(org, person), {readers:Array(String)}, {since:Array(UInt32)}, 4294967295)
+  GROUP BY org, person`;
+
+export function createReadHistory(
+  {
+    cache,
+    warehouse,
+    stream,
+    readKey,
+  }: Pick<Stores, "cache" | "warehouse" | "stream"> & { readKey: ReadKey },
+  clock: Clock,
+): ReadHistory {
+  async function addToFilters(
+    additions: [key: string, items: Iterable<Fingerprint>][],
+    flags = 0,
+  ): Promise<void> {
+    for (const round of chunksOf(additions, FILTERS_PER_ROUND)) {
+      const stored = await cache.get(round.map(([key]) => key));
+      const entries = round.map(([key, items], index) => {
+        const value = bitsToAdd(stored[index] ?? NO_READS, items);
+        value[0] = flags;
+        return { key, value };
+      });
+      await cache.orBits(flags ? entries : entries.filter(({ value }) => value.length > 1), SLICE_LIFETIME);
+    }
+  }
+
+  async function remember(messages: EventMessage[]): Promise<void> {
+    const now = clock();
+    const viewsByOrg = new Map<string, Map<string, { item: Fingerprint; at: number }[]>>();
+    for (const { org, events } of messages) {
+      const viewsByPerson = ensure(viewsByOrg, org, () => new Map());
+      for (const [type, item, person, micros] of events) {
+        if (type === "view")
+          ensure(viewsByPerson, person, () => []).push({ item: fingerprintOf(item), at: micros / 1000 });
+      }
+      await setImmediate();
+    }
+    const additions = new Map<string, Set<Fingerprint>>();
+    for (const [org, viewsByPerson] of viewsByOrg) {
+      for (const [person, views] of viewsByPerson) {
+        for (const { key, since } of [sliceAt(org, person, now), sliceAt(org, person, now + OVERLAP)]) {
+          if (additions.has(key)) continue;
+          const items = new Set<Fingerprint>();
+          for (const { item, at } of views) if (at >= since) items.add(item);
+          if (items.size > 0) additions.set(key, items);
+        }
+      }
+    }
+    await addToFilters([...additions]);
+  }
+
+  let settling: Promise<void> | undefined;
+
+  function settle(): Promise<void> {
+    settling ??= (async () => {
+      if ((await cache.get([SETTLED_KEY]))[0]) return;
+      await waitForConsumer(stream, COUNTING, AbortSignal.timeout(5 * SECOND));
+      await cache.orBits([{ key: SETTLED_KEY, value: Buffer.of(1) }], 3650 * DAY);
+    })().finally(() => {
+      settling = undefined;
+    });
+    return settling;
+  }
+
+  async function rebuildTogether(readers: Reader[]): Promise<void> {
+    await cache.orBits(
+      readers.map(({ key }) => ({ key, value: Buffer.of(BEGUN) })),
+      SLICE_LIFETIME,
+    );
+    const isSettled = await within(SETTLE_WAIT_MS, settle()).then(
+      () => true,
+      () => false,
+    );
+    const since = readers.map((reader) => reader.since / SECOND);
+    const rows = await warehouse.select<{ reader: string; items: ItemRef[] }>(READS_SINCE, {
+      orgs: readers.map(({ org }) => org),
+      people: readers.map(({ person }) => person),
+      readers: readers.map(({ org, person }) => org + person),
+      earliest: Math.min(...since),
+      since,
+    });
+    const itemsByReader = new Map(rows.map(({ reader, items }) => [reader, items]));
+    const additions: [string, Fingerprint[]][] = [];
+    for (const { key, org, person } of readers) {
+      const fingerprints: Fingerprint[] = [];
+      for (const chunk of chunksOf(itemsByReader.get(org + person) ?? [], HASHES_PER_TURN)) {
+        fingerprints.push(...chunk.map(fingerprintOf));
+        // Hashing a long history must not hold up other requests.
+        await setImmediate();
+      }
+      additions.push([key, fingerprints]);
+    }
+    await addToFilters(additions, isSettled ? FINISHED : 0);
+  }
+
+  const queueRebuild = coalesce(async (readers: Reader[]) => {
+    for (const chunk of chunksOf(readers, PEOPLE_PER_QUERY)) await rebuildTogether(chunk);
+  });
+  const rebuilding = new Map<string, Promise<void>>();
+
+  async function rebuild(reader: Reader): Promise<Buffer | null> {
+    const { key } = reader;
+    await ensure(rebuilding, key, () => queueRebuild(reader).finally(() => rebuilding.delete(key)));
+    return readKey(key);
+  }
+
+  return {
+    remember,
+    settle,
+    async filterOf(org, person, patience) {
+      const slice = sliceAt(org, person, clock());
+      let filter = await readKey(slice.key).catch((error) => patience.giveUp(PART, error));
+      if (filter === undefined) return NO_READS;
+      if (filter?.[0] !== COMPLETE)
+        filter = (await patience.waitFor(PART, rebuild({ ...slice, org, person }))) ?? filter;
+      if (filter?.[0] !== COMPLETE) patience.giveUp(PART);
+      return filter ?? NO_READS;
+    },
+  };
+}

@@ -1,0 +1,98 @@
+import type { Context } from "hono";
+import type { AsPerson, InOrganisation } from "../permissions/permissions.ts";
+import type { Viewer } from "../permissions/viewer.ts";
+import { id } from "../platform/fields.ts";
+import { type Guard, percentDecoded } from "../platform/http/route.ts";
+import { Problem, parseOrRefuse } from "../platform/problem.ts";
+import type { Credential, Credentials } from "./credentials.ts";
+import type { LimitRate } from "./rate-limits.ts";
+import type { RootKey } from "./root-key.ts";
+
+/** Whoever a bearer secret stands for. With a viewer the call has exactly that person's rights. */
+export interface Caller extends InOrganisation {
+  credential: Credential;
+  viewer: Viewer | undefined;
+}
+
+export interface Guards {
+  operator: Guard<undefined>;
+  /** The wiki's back end. */
+  backEnd: Guard<Caller>;
+  sync: Guard<Caller>;
+  events: Guard<Caller>;
+  admin: Guard<Caller>;
+  person: Guard<AsPerson>;
+  /** A person, also through an `embed` token. */
+  embedded: Guard<AsPerson>;
+}
+
+const BEARER = /^Bearer +(.+)$/i;
+
+function bearerSecret(context: Context): string {
+  const secret = BEARER.exec(context.req.header("authorization") ?? "")?.[1];
+  if (!secret) throw new Problem(401, "Send a key or a token as Authorization: Bearer.");
+  return secret;
+}
+
+function refuseSecret(): never {
+  throw new Problem(401, "The key or token is unknown, expired or revoked.");
+}
+
+export function createGuards(services: {
+  credentials: Credentials;
+  rootKey: RootKey;
+  limitRate: LimitRate;
+}): Guards {
+  const { credentials, rootKey, limitRate } = services;
+
+  async function identify(context: Context): Promise<Caller> {
+    const { credential, entered } = (await credentials.check(bearerSecret(context))) ?? refuseSecret();
+    if (credential.kind === "session") refuseSecret();
+    const { org, versions, resident } = entered;
+    const actingAs = context.req.header("foyer-user");
+    let viewer: Viewer | undefined;
+    if (actingAs !== undefined) {
+      if (credential.person || credential.scope !== "full")
+        throw new Problem(403, "Foyer-User needs the API key.");
+      const person = parseOrRefuse(id, percentDecoded(actingAs, "Foyer-User"), "Foyer-User");
+      viewer = await resident.access.viewer(person, versions.access);
+      if (!viewer) throw new Problem(403, "Foyer-User: no such active person.");
+    } else if (credential.person) {
+      viewer = (await resident.access.viewer(credential.person, versions.access)) ?? refuseSecret();
+      await limitRate(org, credential.person, context.req.method);
+    }
+    return { org, versions, resident, credential, viewer };
+  }
+
+  function guard<Admitted>(audience: string, admits: (caller: Caller) => boolean): Guard<Caller & Admitted> {
+    return {
+      audience,
+      async admit(context) {
+        const caller = await identify(context);
+        if (!admits(caller)) throw new Problem(403, `This call is for ${audience}.`);
+        return caller as Caller & Admitted;
+      },
+    };
+  }
+
+  const isFull = ({ credential }: Caller): boolean => credential.scope === "full";
+  const backEnd = guard("the organisation's API key", (caller) => !caller.viewer && isFull(caller));
+
+  return {
+    operator: {
+      audience: "the root key",
+      async admit(context) {
+        if (!rootKey.matches(bearerSecret(context))) throw new Problem(401, "This call is for the root key.");
+      },
+    },
+    backEnd,
+    sync: backEnd,
+    events: backEnd,
+    admin: guard(
+      "an admin or the API key",
+      (caller) => isFull(caller) && (caller.viewer?.person.admin ?? true),
+    ),
+    person: guard<AsPerson>("a person", (caller) => isFull(caller) && caller.viewer !== undefined),
+    embedded: guard<AsPerson>("a person, also with an embed token", ({ viewer }) => viewer !== undefined),
+  };
+}

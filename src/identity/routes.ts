@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { createOrganisation } from "../catalog/organisations.ts";
+import { HOUR, MINUTE } from "../platform/clock.ts";
+import type { Db } from "../platform/database/database.ts";
+import { id, text } from "../platform/fields.ts";
+import { API, type Route, route } from "../platform/http/route.ts";
+import { Problem } from "../platform/problem.ts";
+import type { Credentials } from "./credentials.ts";
+import type { Guards } from "./guards.ts";
+
+const TOKEN_LIFETIME = { full: 8 * HOUR, embed: 15 * MINUTE };
+
+export function identityRoutes(services: { db: Db; credentials: Credentials; guards: Guards }): Route[] {
+  const { db, credentials, guards } = services;
+  return [
+    route({
+      method: "POST",
+      path: `${API}/orgs`,
+      summary: "Create an organisation and its API key",
+      guard: guards.operator,
+      body: z.strictObject({ id, name: text(300) }),
+      status: 201,
+      returns: z.object({ id, apiKey: z.string() }),
+      handle: ({ body }) =>
+        db.transaction().execute(async (transaction) => {
+          const org = await createOrganisation(transaction, body.id, body.name);
+          const { secret } = await credentials.issue({ org, kind: "key", scope: "full" }, transaction);
+          return { id: body.id, apiKey: secret };
+        }),
+    }),
+    route({
+      method: "POST",
+      path: `${API}/tokens`,
+      summary: "Make a token for a person",
+      guard: guards.backEnd,
+      body: z.strictObject({ user: id, scope: z.enum(["full", "embed"]).nullish() }),
+      status: 201,
+      returns: z.object({ token: z.string(), expiresAt: z.iso.datetime() }),
+      async handle({ caller: { org, resident, versions }, body }) {
+        const viewer = await resident.access.viewer(body.user, versions.access);
+        if (!viewer) throw new Problem(404, "user: no such active person.");
+        const scope = body.scope ?? "full";
+        const lifetimeMs = TOKEN_LIFETIME[scope];
+        const issued = await credentials.issue({ org, kind: "token", scope, person: body.user, lifetimeMs });
+        return { token: issued.secret, expiresAt: (issued.expiresAt as Date).toISOString() };
+      },
+    }),
+    route({
+      method: "GET",
+      path: `${API}/me`,
+      summary: "The calling person",
+      guard: guards.person,
+      returns: z.object({ id, name: z.string() }),
+      handle: async ({ caller: { viewer } }) => ({ id: viewer.person.id, name: viewer.person.name }),
+    }),
+  ];
+}

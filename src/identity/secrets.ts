@@ -1,0 +1,11 @@
+import { createHash, randomBytes } from "node:crypto";
+
+/** The prefix lets people and secret scanners tell what a leaked string is. */
+export function newSecret(kind: string): string {
+  return `foyer_${kind}_${randomBytes(32).toString("base64url")}`;
+}
+
+/** Secrets are 256 random bits, so a fast hash is as safe as a slow one. */
+export function hashOf(secret: string): string {
+  return createHash("sha256").update(secret).digest("base64url");
+}

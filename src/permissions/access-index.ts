@@ -1,0 +1,110 @@
+import { ROLES } from "../catalog/records.ts";
+import { type Settings, withDefaults } from "../catalog/settings.ts";
+import { coalesce } from "../platform/coalesce.ts";
+import { ensure } from "../platform/collections.ts";
+import type { Db } from "../platform/database/database.ts";
+import { type AccessChanges, readAccessChanges, type Space } from "./access-changes.ts";
+import { Policy } from "./policy.ts";
+import type { SpaceSlots } from "./space-set.ts";
+import { type Person, type SpacesByRole, Viewer } from "./viewer.ts";
+
+interface KnownPerson {
+  person: Person & { active: boolean };
+  viewer?: Viewer;
+  resolvedAt: number;
+}
+
+/** One organisation's grants, groups and settings in memory, with the people who have called. */
+export class AccessIndex {
+  readonly spaces = new Map<string, Space>();
+  organisation = { id: "", name: "" };
+  settings: Settings = withDefaults({});
+  excludedSpaces: ReadonlySet<string> = new Set();
+
+  readonly #db: Db;
+  readonly #org: string;
+  readonly #slots: SpaceSlots;
+  readonly #policy = Policy.create();
+  readonly #people = new Map<string, KnownPerson>();
+  readonly #spacesOfSubject = new Map<string, SpacesByRole>();
+  #version = 0;
+
+  constructor(db: Db, org: string, slots: SpaceSlots) {
+    this.#db = db;
+    this.#org = org;
+    this.#slots = slots;
+  }
+
+  /** The person's rights at this version or a later one; nothing if they are unknown or not active. */
+  async viewer(personId: string, version: number): Promise<Viewer | undefined> {
+    if ((this.#people.get(personId)?.resolvedAt ?? 0) < version) await this.#update({ personId, version });
+    return this.#people.get(personId)?.viewer;
+  }
+
+  async catchUp(version: number): Promise<void> {
+    if (this.#version < version) await this.#update({ version });
+  }
+
+  // Casbin's calls are asynchronous, so changing it and reading it take turns here.
+  readonly #update = coalesce(async (requests: { personId?: string; version: number }[]) => {
+    const policy = await this.#policy;
+    const personIds = new Set(requests.flatMap(({ personId }) => personId ?? []));
+    const wanted = [...personIds].filter((id) => !this.#people.has(id));
+    if (wanted.length > 0 || requests.some(({ version }) => version > this.#version)) {
+      await this.#apply(
+        policy,
+        await readAccessChanges(this.#db, this.#org, this.#version, wanted),
+        personIds,
+      );
+    }
+    for (const id of personIds) {
+      const known = this.#people.get(id);
+      if (!known) continue;
+      known.viewer = known.person.active ? await this.#resolve(policy, known.person) : undefined;
+      known.resolvedAt = this.#version;
+    }
+  });
+
+  async #apply(policy: Policy, changes: AccessChanges, wanted: Set<string>): Promise<void> {
+    for (const person of changes.people) {
+      const known = this.#people.get(person.id);
+      if (known) known.person = person;
+      else if (wanted.has(person.id)) this.#people.set(person.id, { person, resolvedAt: 0 });
+    }
+    for (const { member, group_id, present } of changes.links) {
+      const isHeld = member.startsWith("group:") || this.#people.has(member.slice("user:".length));
+      if (isHeld) await policy.setMembership(member, `group:${group_id}`, present);
+    }
+    for (const { deleted, ...space } of changes.spaces) {
+      if (deleted) this.spaces.delete(space.id);
+      else this.spaces.set(space.id, space);
+    }
+    if (changes.spaces.length > 0) {
+      await policy.setGrants(this.spaces.values());
+      this.#spacesOfSubject.clear();
+    }
+    this.organisation = { id: changes.id, name: changes.name };
+    this.settings = withDefaults(changes.settings);
+    this.excludedSpaces = new Set(this.settings.ranking.excludedSpaces);
+    this.#version = changes.version;
+  }
+
+  async #resolve(policy: Policy, person: Person): Promise<Viewer> {
+    const self = `user:${person.id}`;
+    await policy.setMembership(self, "everyone", !person.guest);
+    await policy.setMembership(self, "public", this.settings.allowPublic);
+    const subjects = await policy.subjectsOf(self);
+    const granted = subjects.flatMap((subject) => this.#spacesOf(policy, subject) ?? []);
+    return new Viewer(person, subjects, granted, this.#slots);
+  }
+
+  #spacesOf(policy: Policy, subject: string): SpacesByRole | undefined {
+    const grants = policy.grantsOf(subject);
+    if (!grants) return undefined;
+    return ensure(this.#spacesOfSubject, subject, () => {
+      const atLeast = (rank: number) =>
+        this.#slots.setOf(grants.filter(({ role }) => ROLES.indexOf(role) >= rank).map(({ space }) => space));
+      return { reader: atLeast(0), writer: atLeast(1), admin: atLeast(2) };
+    });
+  }
+}

@@ -1,0 +1,60 @@
+import { LRUCache } from "lru-cache";
+import { createVersionReader, type Versions } from "../catalog/versions.ts";
+import { MINUTE } from "../platform/clock.ts";
+import { ensure } from "../platform/collections.ts";
+import type { Database } from "../platform/database/database.ts";
+import { AccessIndex } from "./access-index.ts";
+import { ItemIndex } from "./item-index.ts";
+import { SpaceSlots } from "./space-set.ts";
+import type { Viewer } from "./viewer.ts";
+
+/** What a process holds of one organisation. Features hang their own state on it with a WeakMap, and share its eviction. */
+export interface Resident {
+  access: AccessIndex;
+  items: ItemIndex;
+}
+
+/** An organisation as one request sees it: with versions read after the request arrived. */
+export interface InOrganisation {
+  org: string;
+  versions: Versions;
+  resident: Resident;
+}
+
+export interface AsPerson extends InOrganisation {
+  viewer: Viewer;
+}
+
+export interface Permissions {
+  /** Nothing if the organisation is gone. Throws 503 if the versions cannot be read: there is no guessing. */
+  enter(org: string): Promise<InOrganisation | undefined>;
+}
+
+const MAX_RESIDENTS = 5000;
+const IDLE_MS = 15 * MINUTE;
+
+export function createPermissions(database: Pick<Database, "db" | "runPrepared">): Permissions {
+  const readVersions = createVersionReader(database);
+  const residents = new LRUCache<string, Resident>({
+    max: MAX_RESIDENTS,
+    ttl: IDLE_MS,
+    ttlResolution: 1000,
+    updateAgeOnGet: true,
+  });
+  setInterval(() => residents.purgeStale(), MINUTE).unref();
+
+  function createResident(org: string): Resident {
+    const slots = new SpaceSlots();
+    return {
+      access: new AccessIndex(database.db, org, slots),
+      items: new ItemIndex(database.db, org, slots),
+    };
+  }
+
+  return {
+    async enter(org) {
+      const versions = (await readVersions(org)).get(org);
+      return versions && { org, versions, resident: ensure(residents, org, () => createResident(org)) };
+    },
+  };
+}

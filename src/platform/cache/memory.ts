@@ -1,0 +1,35 @@
+import { LRUCache } from "lru-cache";
+import { type Cache, ORDER_LENGTH, orInto } from "./cache.ts";
+
+const ENTRY_OVERHEAD = 200;
+
+/** Stored buffers are never changed, so readers can share them. */
+export function openMemoryCache(maxBytes = 256 * 2 ** 20): Cache {
+  const store = new LRUCache<string, Buffer>({
+    maxSize: maxBytes,
+    sizeCalculation: (value, key) => value.length + key.length + ENTRY_OVERHEAD,
+  });
+  return {
+    get: async (keys) => keys.map((key) => store.get(key) ?? null),
+    async setLatest(entries, ttl) {
+      for (const { key, value } of entries) {
+        const storedIsNewer = store.get(key)?.compare(value, 0, ORDER_LENGTH, 0, ORDER_LENGTH) === 1;
+        if (!storedIsNewer) store.set(key, value, { ttl });
+      }
+    },
+    async orBits(entries, ttl) {
+      for (const { key, value } of entries) {
+        const stored = store.get(key);
+        const merged = Buffer.alloc(Math.max(value.length, stored?.length ?? 0));
+        stored?.copy(merged);
+        orInto(merged, value);
+        store.set(key, merged, { ttl });
+      }
+    },
+    async delete(keys) {
+      for (const key of keys) store.delete(key);
+    },
+    clear: async () => store.clear(),
+    close: async () => store.clear(),
+  };
+}

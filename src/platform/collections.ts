@@ -1,0 +1,17 @@
+export function* chunksOf<Value>(values: Value[], size: number): Generator<Value[]> {
+  for (let start = 0; start < values.length; start += size) yield values.slice(start, start + size);
+}
+
+/** The value under a key, made and stored on first use. */
+export function ensure<Key, Value extends NonNullable<unknown>>(
+  map: { get(key: Key): Value | undefined; set(key: Key, value: NoInfer<Value>): unknown },
+  key: Key,
+  make: () => NoInfer<Value>,
+): Value {
+  let value = map.get(key);
+  if (value === undefined) {
+    value = make();
+    map.set(key, value);
+  }
+  return value;
+}

@@ -1,0 +1,39 @@
+import { type Kysely, type RawBuilder, sql } from "kysely";
+import type { Tables } from "./tables.ts";
+
+/** The pool, or a transaction. */
+export type Db = Kysely<Tables>;
+
+export interface Database {
+  db: Db;
+  /** Runs a named statement that is planned once per connection: for the queries of every request. */
+  runPrepared<Row>(statement: { name: string; text: string }, values: unknown[]): Promise<Row[]>;
+  close(): Promise<void>;
+}
+
+/** Goes through text, because the two drivers disagree on how to encode a JSON parameter. */
+export function jsonb<Value>(value: Value): RawBuilder<Value> {
+  return sql`${JSON.stringify(value)}::text::jsonb`;
+}
+
+/** One parameter, however long the list is. */
+export function anyOf<Value extends string>(values: Iterable<Value>): RawBuilder<Value> {
+  return sql`any(${[...values]}::text[])`;
+}
+
+/** Writes whole rows in one statement with one parameter, replacing those that have the same key. */
+export async function upsertRows<Table extends keyof Tables>(
+  db: Db,
+  table: Table,
+  key: (keyof Tables[Table] & string)[],
+  rows: object[],
+): Promise<void> {
+  if (!rows[0]) return;
+  const columns = Object.keys(rows[0]).map((column) => sql.id(column));
+  await sql`
+    insert into ${sql.id(table)} (${sql.join(columns)})
+    select ${sql.join(columns)} from jsonb_populate_recordset(null::${sql.id(table)}, ${jsonb(rows)})
+    on conflict (${sql.join(key.map((column) => sql.id(column)))})
+    do update set ${sql.join(columns.map((column) => sql`${column} = excluded.${column}`))}
+  `.execute(db);
+}

@@ -1,0 +1,55 @@
+import { fsyncSync } from "node:fs";
+import { PGlite } from "@electric-sql/pglite";
+import { Mutex } from "async-mutex";
+import { Kysely, PostgresDialect, type PostgresPoolClient } from "kysely";
+import type { Database } from "./database.ts";
+import type { Tables } from "./tables.ts";
+
+interface EmscriptenStream {
+  nfd?: number;
+  stream_ops: { fsync?: (stream: EmscriptenStream) => number };
+}
+
+/** PGlite's file layer drops fsync, so without this a power cut could lose acknowledged commits. */
+function passFsyncToDisk(engine: PGlite, dataDirectory: string): void {
+  const files = engine.Module.FS;
+  const stream = files.open(`${dataDirectory}/PG_VERSION`, "r");
+  // All the data files share this one table of operations.
+  (stream as unknown as EmscriptenStream).stream_ops.fsync = ({ nfd }) => {
+    if (nfd !== undefined) fsyncSync(nfd);
+    return 0;
+  };
+  files.close(stream);
+}
+
+export async function openPglite(folder: string): Promise<Database> {
+  const engine = await PGlite.create(folder, {
+    startParams: [
+      ...PGlite.defaultStartParams.filter((flag) => flag !== "-F"),
+      "-c",
+      "wal_sync_method=fsync",
+    ],
+  });
+  const { rows } = await engine.query<{ data_directory: string }>("show data_directory");
+  passFsyncToDisk(engine, rows[0]?.data_directory ?? "");
+
+  // There is one connection, so whoever holds it, for a statement or a transaction, holds it alone.
+  const connection = new Mutex();
+
+  async function connect(): Promise<PostgresPoolClient> {
+    const release = await connection.acquire();
+    async function query(text: string, values: unknown[]) {
+      const { rows, affectedRows } = await engine.query(text, values);
+      return { rows, rowCount: affectedRows ?? 0, command: "UPDATE" };
+    }
+    return { query, release } as unknown as PostgresPoolClient;
+  }
+
+  const close = () => connection.runExclusive(() => engine.close());
+  return {
+    db: new Kysely<Tables>({ dialect: new PostgresDialect({ pool: { connect, end: close } }) }),
+    runPrepared: <Row>({ text }: { text: string }, values: unknown[]) =>
+      connection.runExclusive(async () => (await engine.query<Row>(text, values)).rows),
+    close,
+  };
+}

@@ -1,0 +1,81 @@
+import type { Generated } from "kysely";
+import type { ItemKind, ItemRef } from "../item-ref.ts";
+
+/** `org` is the organisation's random key, never its public id. */
+interface OfOrganisation {
+  org: string;
+}
+
+/** A row that processes keep in memory, and so fetch again when its version passes theirs. */
+interface Versioned extends OfOrganisation {
+  version: number;
+}
+
+/** The columns of the migrations, for Kysely. A feature may add its own tables by declaration merging. */
+export interface Tables {
+  installation: { name: string; value: string };
+  organisations: { org: string; id: string; name: string; settings: Generated<unknown> };
+  versions: Versioned & { scope: string };
+  people: Versioned & {
+    id: string;
+    name: string;
+    email: string | null;
+    admin: boolean;
+    guest: boolean;
+    bot: boolean;
+    active: boolean;
+    deleted: boolean;
+  };
+  groups: Versioned & { id: string; name: string; deleted: boolean };
+  memberships: Versioned & { group_id: string; member: string; present: boolean };
+  spaces: Versioned & {
+    id: string;
+    name: string;
+    grants: { subject: string; role: "reader" | "writer" | "admin" }[];
+    deleted: boolean;
+  };
+  items: Versioned & {
+    ref: ItemRef;
+    kind: Generated<ItemKind>;
+    title: string;
+    url: string;
+    space: string;
+    author: string;
+    parent: ItemRef | null;
+    restricted_to: string[] | null;
+    topics: string[];
+    status: "current" | "draft" | "archived";
+    deleted: boolean;
+    created_at: Date;
+    updated_at: Date;
+  };
+  marks: Versioned & { person: string; kind: string; target: string; present: boolean };
+  credentials: OfOrganisation & {
+    hash: string;
+    kind: string;
+    scope: string;
+    person: string | null;
+    created_at: Date;
+    expires_at: Date | null;
+  };
+  likes: OfOrganisation & { item: ItemRef; person: string; liked: boolean; micros: number };
+  comments: OfOrganisation & {
+    item: ItemRef;
+    position: Generated<number>;
+    id: string;
+    author: string;
+    body: string;
+    created_at: Date;
+  };
+  stale_rankings: OfOrganisation & { revision: Generated<number>; claimed_until: Generated<Date | null> };
+  outbox: { id: Generated<number>; topic: string; key: string; value: string };
+  stream_messages: { topic: string; position: Generated<number>; value: string; created_at: Generated<Date> };
+  stream_offsets: { topic: string; consumer: string; position: number };
+  rejected_messages: {
+    topic: string;
+    position: string;
+    reason: string;
+    value: Uint8Array;
+    created_at: Generated<Date>;
+  };
+}

@@ -1,0 +1,22 @@
+import type { Context } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { Problem } from "../problem.ts";
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+/** Runs after the guard, so that a stranger cannot make the service buffer a large body. */
+export async function limitBody(context: Context, maxSize: number): Promise<void> {
+  const onError = (): never => {
+    throw new Problem(413, `The body must be at most ${maxSize} bytes.`);
+  };
+  await bodyLimit({ maxSize, onError })(context, async () => {});
+}
+
+export async function readJson(context: Context, maxBytes: number): Promise<unknown> {
+  await limitBody(context, maxBytes);
+  try {
+    return JSON.parse(utf8.decode(await context.req.arrayBuffer()));
+  } catch (error) {
+    throw new Problem(400, `The body must be JSON in UTF-8: ${(error as Error).message}`);
+  }
+}

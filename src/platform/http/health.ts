@@ -1,0 +1,27 @@
+import { sql } from "kysely";
+import { z } from "zod";
+import type { Db } from "../database/database.ts";
+import { within } from "../deadline.ts";
+import { anyone, type Route, route } from "./route.ts";
+
+export function healthRoutes(db: Db): Route[] {
+  const probe = { method: "GET", guard: anyone, returns: z.object({ status: z.literal("ok") }) } as const;
+  return [
+    route({
+      ...probe,
+      path: "/healthz",
+      summary: "The process is alive",
+      handle: async () => ({ status: "ok" as const }),
+    }),
+    route({
+      ...probe,
+      path: "/readyz",
+      // Only the database counts: without any other store a process still serves home pages.
+      summary: "The process can serve requests",
+      async handle() {
+        await within(2000, sql`select 1`.execute(db));
+        return { status: "ok" as const };
+      },
+    }),
+  ];
+}

@@ -1,4 +1,4 @@
-import type { Settings } from "../catalog/settings.ts";
+import type { Settings } from "../catalog/settings-schema.ts";
 import { HOUR, MINUTE, SECOND, startOfHour } from "../platform/clock.ts";
 import type { ItemRef } from "../platform/item-ref.ts";
 import type { Warehouse } from "../platform/warehouse/warehouse.ts";

@@ -6,7 +6,8 @@ import { API, type Guard, type Route, route } from "../platform/http/route.ts";
 import { invalid } from "../platform/problem.ts";
 import type { Catalog } from "./catalog.ts";
 import { type CatalogRecord, recordBodies, recordSchema } from "./records.ts";
-import { changeSettings, readSettings, settingsPatch, settingsSchema } from "./settings.ts";
+import { changeSettings, readSettings } from "./settings.ts";
+import { settingsPatch, settingsSchema } from "./settings-schema.ts";
 
 const MAX_SYNC_BYTES = 16 * 2 ** 20;
 

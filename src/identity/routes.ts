@@ -45,13 +45,5 @@ export function identityRoutes(services: { db: Db; credentials: Credentials; gua
         return { token: issued.secret, expiresAt: (issued.expiresAt as Date).toISOString() };
       },
     }),
-    route({
-      method: "GET",
-      path: `${API}/me`,
-      summary: "The calling person",
-      guard: guards.person,
-      returns: z.object({ id, name: z.string() }),
-      handle: async ({ caller: { viewer } }) => ({ id: viewer.person.id, name: viewer.person.name }),
-    }),
   ];
 }

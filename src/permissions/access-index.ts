@@ -1,5 +1,5 @@
 import { ROLES } from "../catalog/records.ts";
-import { type Settings, withDefaults } from "../catalog/settings.ts";
+import { type Settings, withDefaults } from "../catalog/settings-schema.ts";
 import { coalesce } from "../platform/coalesce.ts";
 import { ensure } from "../platform/collections.ts";
 import type { Db } from "../platform/database/database.ts";

@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { id, listOf } from "../platform/fields.ts";
+
+const weight = z.number().min(0).max(1000);
+
+const ranking = z.strictObject({
+  halfLifeHours: z.number().min(0.25).max(8760),
+  viewerWeight: weight,
+  likeWeight: weight,
+  commenterWeight: weight,
+  excludedSpaces: listOf(id, 5000),
+});
+
+export const settingsSchema = z.strictObject({ allowPublic: z.boolean(), ranking });
+export type Settings = z.infer<typeof settingsSchema>;
+
+export const settingsPatch = settingsSchema.extend({ ranking: ranking.partial() }).partial();
+export type SettingsPatch = z.infer<typeof settingsPatch>;
+
+const DEFAULTS: Settings = {
+  allowPublic: false,
+  ranking: { halfLifeHours: 6, viewerWeight: 1, likeWeight: 3, commenterWeight: 5, excludedSpaces: [] },
+};
+
+export function mergeSettings<Base extends SettingsPatch>(base: Base, patch: SettingsPatch): Base {
+  return { ...base, ...patch, ranking: { ...base.ranking, ...patch.ranking } };
+}
+
+/** Only what an admin changed is stored, so the rest follows the defaults of the running version. */
+export function withDefaults(stored: unknown): Settings {
+  return mergeSettings(DEFAULTS, (stored ?? {}) as SettingsPatch);
+}

@@ -20,11 +20,12 @@ interface Services extends TopListServices {
   stream: Stream;
   guards: Guards;
   relayOutbox(): Promise<void>;
+  catchUps: (() => Promise<void>)[];
   handleEvents(batch: Delivery[]): Promise<void>;
 }
 
 export function aggregateRoutes(services: Services): Route[] {
-  const { db, stream, guards, ranker, relayOutbox, handleEvents } = services;
+  const { db, stream, guards, ranker, relayOutbox, catchUps, handleEvents } = services;
   const weekLists = createTopLists(services, WEEK, ([ref, score]) => ({ ref, score }));
 
   return [
@@ -36,6 +37,7 @@ export function aggregateRoutes(services: Services): Route[] {
       returns: z.object({}),
       async handle({ caller: { org } }) {
         await relayOutbox();
+        for (const catchUp of catchUps) await catchUp();
         await waitForConsumer(stream, COUNTING, AbortSignal.timeout(2 * MINUTE));
         await ranker.rank(org, WEEK);
         await ranker.rank(org, QUARTER);

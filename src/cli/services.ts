@@ -48,6 +48,8 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
     home: createHome({ ...base, ranker, readHistory, marks, deadlineMs }),
     handleEvents: createEventHandler({ ...base, rememberReads }),
     relayOutbox: createOutboxRelay(db, stream),
+    /** What `POST /admin/refresh` waits for, besides the counting of events. A feature adds its own consumers. */
+    catchUps: [] as (() => Promise<void>)[],
   };
 }
 

@@ -1,16 +1,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, rm } from "node:fs/promises";
 import { resolve } from "node:path";
-import type { TestProject } from "vitest/node";
-
-declare module "vitest" {
-  interface ProvidedContext {
-    emptyDatabase: string;
-  }
-}
 
 /** Creating an embedded database takes seconds and copying one does not, so one is kept for all test files. */
-export default async function setup(project: TestProject) {
+export default async function setup() {
   const { version } = JSON.parse(await readFile("node_modules/@electric-sql/pglite/package.json", "utf8"));
   const folder = resolve(`node_modules/.cache/empty-pglite-${version}`);
   if (!existsSync(folder)) {
@@ -21,5 +14,5 @@ export default async function setup(project: TestProject) {
     // Another run may have got there first.
     await rename(draft, folder).catch(() => rm(draft, { recursive: true }));
   }
-  project.provide("emptyDatabase", folder);
+  process.env.FOYER_TEST_EMPTY_DATABASE = folder;
 }

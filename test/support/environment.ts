@@ -3,7 +3,6 @@ import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
-import { inject } from "vitest";
 
 export const ROOT_KEY = "a-root-key-for-tests-that-is-long-enough";
 
@@ -24,7 +23,8 @@ async function createDatabase(name: string) {
 export async function freshEnvironment(overrides: Record<string, string> = {}) {
   const namespace = `test_${randomBytes(5).toString("hex")}`;
   const folder = await mkdtemp(join(tmpdir(), "foyer-test-"));
-  if (!ON_SERVERS) await cp(inject("emptyDatabase"), join(folder, "database"), { recursive: true });
+  if (!ON_SERVERS)
+    await cp(process.env.FOYER_TEST_EMPTY_DATABASE as string, join(folder, "database"), { recursive: true });
   const { KAFKA_BROKERS = "", CLICKHOUSE_URL = "", REDIS_URL = "" } = ON_SERVERS ? process.env : {};
   const variables: Record<string, string> = {
     PORT: "0",

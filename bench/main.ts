@@ -1,0 +1,21 @@
+import { cpus } from "node:os";
+import { Argument, program } from "commander";
+import which from "which";
+import { benchHome } from "./home.ts";
+import { benchIngest } from "./ingest.ts";
+
+const BENCHMARKS: Record<string, () => Promise<void>> = {
+  home: () => benchHome("servers"),
+  embedded: () => benchHome("embedded"),
+  ingest: benchIngest,
+};
+
+const names = Object.keys(BENCHMARKS);
+program.addArgument(new Argument("[benchmarks...]", "all by default").choices(names)).parse();
+if (!(await which("wrk", { nothrow: true }))) program.error("The benchmarks need the package wrk.");
+
+console.log(`${cpus().length} x ${cpus()[0]?.model}, Node ${process.version}`);
+for (const name of program.args.length > 0 ? program.args : names) {
+  console.log(`\n${name}`);
+  await BENCHMARKS[name]?.();
+}

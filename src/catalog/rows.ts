@@ -3,6 +3,7 @@ import { type Selectable, sql } from "kysely";
 import { anyOf, type Db, upsertRows } from "../platform/database/database.ts";
 import type { Tables } from "../platform/database/tables.ts";
 import { invalid, type Problem } from "../platform/problem.ts";
+import { announceItems } from "./item-announcements.ts";
 
 /** A write in progress, under the lock of its scope. */
 export interface Writing {
@@ -58,6 +59,10 @@ export async function editRows<Table extends CatalogTable>(
     .filter(({ before, after }) => !isDeepStrictEqual(before, after));
   const written = changes.map(({ after }) => ({ ...after, org, version }));
   await upsertRows(transaction, table, ["org", column] as (keyof Tables[Table] & string)[], written);
+  if (table === "items") {
+    const refs = changes.map(({ after }) => (after as Row<"items">).ref);
+    await announceItems(transaction, org, refs);
+  }
   return changes;
 }
 

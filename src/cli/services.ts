@@ -16,6 +16,7 @@ import type { Config } from "../platform/config.ts";
 import type { Log } from "../platform/log.ts";
 import type { Stores } from "../platform/stores.ts";
 import { createOutboxRelay } from "../platform/stream/outbox.ts";
+import type { PersonalData } from "../privacy/personal-data.ts";
 
 /** The one place where the parts are wired together. Each part declares the few of these that it uses. */
 export async function createServices(stores: Stores, config: Config, clock: Clock, log: Log) {
@@ -50,6 +51,8 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
     relayOutbox: createOutboxRelay(db, stream),
     /** What `POST /admin/refresh` waits for, besides the counting of events. A feature adds its own consumers. */
     catchUps: [] as (() => Promise<void>)[],
+    /** How each feature erases and exports what it holds about a person. */
+    personalData: [] as PersonalData[],
   };
 }
 

@@ -1,0 +1,25 @@
+import type { Db } from "../platform/database/database.ts";
+
+/** The author of what an erased person wrote. It is not a valid id, so nobody can become this person. */
+export const ANONYMOUS = "";
+
+export interface DataSubject {
+  org: string;
+  person: string;
+}
+
+/** What one feature holds about a person. A feature adds its own to `services.personalData`. */
+export interface PersonalData {
+  /**
+   * Deletes or anonymises the person's rows in PostgreSQL, in the transaction that deletes them, which holds
+   * the lock of every version. It may run again. What it returns must be JSON, and is handed to `purge`.
+   */
+  erase?(transaction: Db, subject: DataSubject): Promise<unknown>;
+  /**
+   * Clears the cache after the commit, and is repeated until it succeeds. Warehouse tables with the columns
+   * `org` and `person` are cleared without it.
+   */
+  purge?(subject: DataSubject, erased: unknown): Promise<void>;
+  /** The person's own data, as named sections of their download. It names no title that they may not see. */
+  export?(subject: DataSubject): Promise<Record<string, unknown>>;
+}

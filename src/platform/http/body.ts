@@ -9,7 +9,11 @@ export async function limitBody(context: Context, maxSize: number): Promise<void
   const onError = (): never => {
     throw new Problem(413, `The body must be at most ${maxSize} bytes.`);
   };
-  await bodyLimit({ maxSize, onError })(context, async () => {});
+  // `bodyLimit` opens the body as a stream. Left unread, that cannot be drained, and the connection
+  // is cut half a second later, under the client's next request.
+  const declared = context.req.header("content-length");
+  if (declared === undefined) await bodyLimit({ maxSize, onError })(context, async () => {});
+  else if (Number(declared) > maxSize) onError();
 }
 
 export async function readJson(context: Context, maxBytes: number): Promise<unknown> {

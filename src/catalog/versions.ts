@@ -1,7 +1,7 @@
 import { coalesce } from "../platform/coalesce.ts";
 import { ensure } from "../platform/collections.ts";
 import type { Database, Db } from "../platform/database/database.ts";
-import { notFound } from "../platform/problem.ts";
+import { notFound, Problem, unavailable } from "../platform/problem.ts";
 
 /** What processes keep in memory, by what changes it. A transaction that takes several takes them in this order. */
 export const SCOPES = ["access", "items", "marks", "credentials"] as const;
@@ -60,5 +60,9 @@ export async function readVersions(
 export function createVersionReader(
   database: Pick<Database, "runPrepared">,
 ): (org: string) => Promise<Map<string, Versions>> {
-  return coalesce((orgs: string[]) => readVersions(database, orgs));
+  return coalesce((orgs: string[]) =>
+    readVersions(database, orgs).catch((error) => {
+      throw error instanceof Problem ? error : unavailable("database", error);
+    }),
+  );
 }

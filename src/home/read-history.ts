@@ -1,16 +1,15 @@
 import { setImmediate } from "node:timers/promises";
-import { COUNTING } from "../aggregate/event-consumer.ts";
 import type { EventMessage } from "../ingest/events.ts";
 import type { ReadKey } from "../platform/cache/batched-reader.ts";
-import { type Clock, DAY, SECOND } from "../platform/clock.ts";
+import { type Clock, SECOND } from "../platform/clock.ts";
 import { coalesce } from "../platform/coalesce.ts";
 import { chunksOf, ensure } from "../platform/collections.ts";
 import { type Patience, within } from "../platform/deadline.ts";
 import type { ItemRef } from "../platform/item-ref.ts";
 import type { Stores } from "../platform/stores.ts";
-import { waitForConsumer } from "../platform/stream/catch-up.ts";
 import { bitsToAdd, type Fingerprint, fingerprintOf } from "./bloom.ts";
 import { OVERLAP, SLICE_LIFETIME, type Slice, sliceAt } from "./history-slices.ts";
+import { createSettling } from "./settling.ts";
 
 export interface ReadHistory {
   /** Sets the bits of the views among the events. */
@@ -27,8 +26,6 @@ const BEGUN = 1;
 const FINISHED = 2;
 const COMPLETE = BEGUN | FINISHED;
 
-/** Present once the warehouse has every view whose bits may have been lost with the cache. */
-const SETTLED_KEY = "read:settled";
 const SETTLE_WAIT_MS = 100;
 const PART = "read-history";
 const NO_READS = Buffer.alloc(0);
@@ -94,18 +91,7 @@ export function createReadHistory(
     await addToFilters([...additions]);
   }
 
-  let settling: Promise<void> | undefined;
-
-  function settle(): Promise<void> {
-    settling ??= (async () => {
-      if ((await cache.get([SETTLED_KEY]))[0]) return;
-      await waitForConsumer(stream, COUNTING, AbortSignal.timeout(5 * SECOND));
-      await cache.orBits([{ key: SETTLED_KEY, value: Buffer.of(1) }], 3650 * DAY);
-    })().finally(() => {
-      settling = undefined;
-    });
-    return settling;
-  }
+  const settle = createSettling(cache, stream);
 
   async function rebuildTogether(readers: Reader[]): Promise<void> {
     await cache.orBits(

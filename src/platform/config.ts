@@ -6,6 +6,15 @@ const positive = z.coerce.number().int().positive();
 const environment = z.object({
   PORT: z.coerce.number().int().min(0).max(65535).default(3000),
   HOST: z.string().default("127.0.0.1"),
+  FOYER_PUBLIC_URL: z
+    .url({ protocol: /^https?$/, error: "must be an http(s):// URL", abort: true })
+    .transform((url) => new URL(url))
+    .refine(
+      ({ href, origin }) => href === `${origin}/`,
+      "must have no path, such as https://foyer.example.com",
+    )
+    .transform(({ origin }) => origin)
+    .optional(),
   FOYER_DATA_DIR: z.string().default(".foyer"),
   FOYER_ROOT_KEY: z.string().min(32, "must be 32 characters or more").optional(),
   FOYER_NAMESPACE: z

@@ -1,0 +1,23 @@
+import type { Context } from "hono";
+import { z } from "zod";
+import { limitBody } from "../platform/http/body.ts";
+import { Problem } from "../platform/problem.ts";
+
+/** A route's `readBody` for an HTML form. A name that repeats, or ends in `[]`, becomes a list. */
+export async function readForm(context: Context, maxBytes: number): Promise<unknown> {
+  await limitBody(context, maxBytes);
+  return context.req.parseBody({ all: true }).catch(() => {
+    throw new Problem(400, "The body must be an HTML form.");
+  });
+}
+
+/** A browser sends nothing for a box that is not ticked. */
+export const checkbox = z.stringbool().default(false);
+
+/** A browser sends an empty text for a field that was left blank. */
+export function unlessBlank<Schema extends z.ZodType>(schema: Schema) {
+  return z.preprocess((value) => (value === "" ? undefined : value), schema.optional());
+}
+
+/** The page that a form returns to. It goes through `returnPath` before it is used. */
+export const returnField = z.string().max(10_000).optional();

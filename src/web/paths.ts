@@ -1,0 +1,33 @@
+import type { Context } from "hono";
+import type { InOrganisation } from "../permissions/permissions.ts";
+import type { Config } from "../platform/config.ts";
+
+/** The start of every page's route. */
+export const ORG = "/o/:org";
+
+type Query = Record<string, string | number | null | undefined>;
+
+/** An address within an organisation. Ids in `path` must be percent-encoded; empty query values are left out. */
+export function orgPath(where: InOrganisation | string, path = "/", query: Query = {}): string {
+  const id = typeof where === "string" ? where : where.resident.access.organisation.id;
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query))
+    if (value || value === 0) search.set(name, String(value));
+  return `/o/${encodeURIComponent(id)}${path}${search.size > 0 ? `?${search}` : ""}`;
+}
+
+const ANY_ORIGIN = "http://foyer.invalid";
+
+/** The address that a request asks to return to, if it is one of the organisation's pages, and else its home. */
+export function returnPath(where: InOrganisation | string, wanted: string | undefined): string {
+  const home = orgPath(where);
+  const url = URL.parse(wanted ?? home, ANY_ORIGIN);
+  return url?.origin === ANY_ORIGIN && url.pathname.startsWith(home)
+    ? url.href.slice(ANY_ORIGIN.length)
+    : home;
+}
+
+/** Where browsers reach the service. Forwarding headers are not trusted, so a proxy needs the setting. */
+export function publicOrigin(config: Config, context: Context): string {
+  return config.FOYER_PUBLIC_URL ?? new URL(context.req.url).origin;
+}

@@ -1,0 +1,44 @@
+import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
+import { afterAll, afterEach } from "vitest";
+import which from "which";
+import type { RunningService } from "../../src/cli/service.ts";
+import { orgPath } from "../../src/web/paths.ts";
+import { sessionOf } from "./pages.ts";
+
+const PROGRAMS = ["chromium", "chromium-browser", "google-chrome"];
+
+/** Absent on a machine without Chromium, where `describe.skipIf(!CHROMIUM)` leaves the browser tests out. */
+export const CHROMIUM = PROGRAMS.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+
+if (!CHROMIUM && process.env.CI) throw new Error("The browser tests need Chromium on the PATH.");
+
+/** One Chromium for a test file, started on first use. Each tab has cookies of its own and ends with its test. */
+export function useBrowser() {
+  let starting: Promise<Browser> | undefined;
+  afterEach(async () => {
+    for (const context of (await starting)?.contexts() ?? []) await context.close();
+  });
+  afterAll(async () => (await starting)?.close());
+
+  async function newTab(options: BrowserContextOptions = {}) {
+    starting ??= chromium.launch({ executablePath: CHROMIUM });
+    return (await (await starting).newContext(options)).newPage();
+  }
+
+  /** A tab signed in as the person, open at a path after `/o/:org`. */
+  async function tabAs(
+    foyer: RunningService,
+    org: { id: string },
+    person: string,
+    path = "/",
+    options: BrowserContextOptions = {},
+  ) {
+    const tab = await newTab(options);
+    const [name, value] = (await sessionOf(foyer, org.id, person)).split("=");
+    await tab.context().addCookies([{ name, value, url: foyer.url }]);
+    await tab.goto(foyer.url + orgPath(org.id, path));
+    return tab;
+  }
+
+  return { newTab, tabAs };
+}

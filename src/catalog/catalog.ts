@@ -1,45 +1,70 @@
+import type { Acting } from "../audit/actor.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import { deleteGroup, putGroups } from "./groups.ts";
+import type { CatalogWriting, Manager, Skipped } from "./management.ts";
 import { deletePage, putPages } from "./pages.ts";
 import { createMissingPeople, deletePerson, putPeople } from "./people.ts";
 import type { CatalogRecord, RecordKind, RecordOf } from "./records.ts";
-import type { Located, Writing } from "./rows.ts";
+import type { Located } from "./rows.ts";
+import { putSettings } from "./settings.ts";
+import type { SettingsPatch } from "./settings-schema.ts";
 import { createMissingSpaces, deleteSpace, putSpaces } from "./spaces.ts";
 import { markRankingsStale } from "./stale-rankings.ts";
 import { writeVersioned } from "./versions.ts";
 
-/** Each call is all or nothing, and returns how many records it changed. */
-export interface Catalog {
-  /** `createMissing` adds the authors and the spaces that the pages name. */
-  put(org: string, records: Located<CatalogRecord>[], options?: { createMissing?: boolean }): Promise<number>;
-  delete(org: string, kind: RecordKind, id: string): Promise<number>;
-  createMissingPeople(org: string, ids: string[]): Promise<number>;
+/** Returns how many records it changed. */
+export type Step = (writing: CatalogWriting) => Promise<number>;
+
+export interface Outcome {
+  changed: number;
+  skipped: Skipped[];
 }
 
-type Step = (writing: Writing) => Promise<number>;
+interface Side {
+  /** On whose behalf the write is made: the wiki's, unless it says otherwise. */
+  manager?: Manager;
+}
+
+/** Each call is all or nothing, and audited. */
+export interface Catalog {
+  /** `createMissing` adds the authors and the spaces that the pages name. */
+  put(
+    by: Acting,
+    records: Located<CatalogRecord>[],
+    options?: Side & { createMissing?: boolean },
+  ): Promise<Outcome>;
+  delete(by: Acting, kind: RecordKind, id: string, options?: Side): Promise<Outcome>;
+  createMissingPeople(by: Acting, ids: string[]): Promise<Outcome>;
+  changeSettings(by: Acting, patch: SettingsPatch): Promise<Outcome>;
+  /** Runs steps in one transaction, each under its scope's lock: for a write that depends on what is stored. */
+  change(by: Acting, steps: { access?: Step; items?: Step }, options?: Side): Promise<Outcome>;
+}
 
 const DELETE = { user: deletePerson, group: deleteGroup, space: deleteSpace, page: deletePage };
 
 export function createCatalog(db: Db, clock: Clock): Catalog {
-  function change(org: string, steps: { access?: Step; items?: Step }): Promise<number> {
+  const change: Catalog["change"] = ({ org, actor }, steps, { manager = "wiki" } = {}) => {
     return db.transaction().execute(async (transaction) => {
       const now = new Date(clock());
+      const skipped: Skipped[] = [];
       let changed = 0;
       for (const scope of ["access", "items"] as const) {
         const step = steps[scope];
         if (!step) continue;
         changed += await writeVersioned(transaction, org, scope, (version) =>
-          step({ transaction, org, version, now }),
+          step({ transaction, org, version, now, actor, manager, skipped }),
         );
       }
       if (changed > 0) await markRankingsStale(transaction, [org]);
-      return changed;
+      return { changed, skipped };
     });
-  }
+  };
 
   return {
-    put(org, records, { createMissing = false } = {}) {
+    change,
+
+    put(by, records, { createMissing = false, manager } = {}) {
       const ofKind = <Kind extends RecordKind>(kind: Kind) =>
         records.filter((record): record is Located<RecordOf<Kind>> => record.kind === kind);
       const pages = ofKind("page");
@@ -52,18 +77,27 @@ export function createCatalog(db: Db, clock: Clock): Catalog {
         (await createMissingPeople(writing, [...new Set(referring.map(({ author }) => author))])) +
         (await createMissingSpaces(writing, [...new Set(referring.map(({ space }) => space))]));
 
-      return change(org, {
-        access: pages.length < records.length || createMissing ? access : undefined,
-        items: pages.length > 0 ? (writing) => putPages(writing, pages) : undefined,
-      });
+      return change(
+        by,
+        {
+          access: pages.length < records.length || createMissing ? access : undefined,
+          items: pages.length > 0 ? (writing) => putPages(writing, pages) : undefined,
+        },
+        { manager },
+      );
     },
 
-    delete: (org, kind, id) =>
-      change(org, {
-        [kind === "page" ? "items" : "access"]: (writing: Writing) => DELETE[kind](writing, id),
-      }),
+    delete: (by, kind, id, options) =>
+      change(
+        by,
+        {
+          [kind === "page" ? "items" : "access"]: (writing: CatalogWriting) => DELETE[kind](writing, id),
+        },
+        options,
+      ),
 
-    createMissingPeople: (org, ids) =>
-      change(org, { access: (writing) => createMissingPeople(writing, ids) }),
+    createMissingPeople: (by, ids) => change(by, { access: (writing) => createMissingPeople(writing, ids) }),
+
+    changeSettings: (by, patch) => change(by, { access: (writing) => putSettings(writing, patch) }),
   };
 }

@@ -1,7 +1,9 @@
-import { ensure } from "../platform/collections.ts";
+import { type AuditEntry, audit } from "../audit/audit.ts";
+import { chunksOf, ensure } from "../platform/collections.ts";
 import { anyOf, upsertRows } from "../platform/database/database.ts";
+import { type CatalogWriting, editManaged } from "./management.ts";
 import type { RecordOf } from "./records.ts";
-import { editRows, type Located, refuseField, type Writing } from "./rows.ts";
+import { type Located, refuseField, type Writing } from "./rows.ts";
 
 export const MAX_GROUP_DEPTH = 8;
 
@@ -11,11 +13,25 @@ interface Link {
   present: boolean;
 }
 
+const MEMBERS_PER_ENTRY = 1000;
+
+/** Before are those who left and after those who joined: the whole of a large group would bury them. */
+function membershipEntries(links: Link[]): AuditEntry[] {
+  const byGroup = new Map<string, Link[]>();
+  for (const link of links) ensure(byGroup, link.group_id, () => []).push(link);
+  return [...byGroup].flatMap(([target, ofGroup]) =>
+    [...chunksOf(ofGroup, MEMBERS_PER_ENTRY)].map((chunk): AuditEntry => {
+      const side = (present: boolean) => ({
+        members: chunk.filter((link) => link.present === present).map(({ member }) => member),
+      });
+      return { action: "group.members_changed", target, before: side(false), after: side(true) };
+    }),
+  );
+}
+
 /** Writes only the links that differ, so that other processes apply a small delta to a large group. */
-async function replaceMembers(
-  { transaction, org, version }: Writing,
-  wanted: Map<string, string[]>,
-): Promise<Link[]> {
+async function replaceMembers(writing: CatalogWriting, wanted: Map<string, string[]>): Promise<Link[]> {
+  const { transaction, org, version } = writing;
   const stored = await transaction
     .selectFrom("memberships")
     .select(["group_id", "member"])
@@ -33,6 +49,7 @@ async function replaceMembers(
   }
   const rows = links.map((link) => ({ ...link, org, version }));
   await upsertRows(transaction, "memberships", ["org", "group_id", "member"], rows);
+  await audit(transaction, writing, membershipEntries(links));
   return links;
 }
 
@@ -81,13 +98,21 @@ async function refuseBadNesting(
   }
 }
 
-export async function putGroups(writing: Writing, records: Located<RecordOf<"group">>[]): Promise<number> {
-  if (records.length === 0) return 0;
-  const renamed = await editRows(
+export async function putGroups(
+  writing: CatalogWriting,
+  sent: Located<RecordOf<"group">>[],
+): Promise<number> {
+  if (sent.length === 0) return 0;
+  const renamed = await editManaged(
     writing,
-    "groups",
-    records.map(({ id, name }) => ({ key: id, apply: () => ({ id, name, deleted: false }) })),
+    "group",
+    sent.map(({ id, name }) => ({
+      key: id,
+      apply: () => ({ id, name, deleted: false, managed_by: writing.manager }),
+    })),
   );
+  const skipped = skippedGroups(writing);
+  const records = sent.filter(({ id }) => !skipped.has(id));
   const links = await replaceMembers(writing, new Map(records.map(({ id, members }) => [id, members])));
   if (links.some(({ member, present }) => present && member.startsWith("group:"))) {
     await refuseBadNesting(writing, records);
@@ -96,10 +121,14 @@ export async function putGroups(writing: Writing, records: Located<RecordOf<"gro
 }
 
 /** Grants and restrictions that name the group stay, and then match nobody. */
-export async function deleteGroup(writing: Writing, id: string): Promise<number> {
-  await replaceMembers(writing, new Map([[id, []]]));
-  const changes = await editRows(writing, "groups", [
+export async function deleteGroup(writing: CatalogWriting, id: string): Promise<number> {
+  const changes = await editManaged(writing, "group", [
     { key: id, apply: (stored) => stored && { ...stored, deleted: true } },
   ]);
+  if (changes.length > 0) await replaceMembers(writing, new Map([[id, []]]));
   return changes.length;
+}
+
+function skippedGroups({ skipped }: CatalogWriting): Set<string> {
+  return new Set(skipped.filter(({ kind }) => kind === "group").map(({ id }) => id));
 }

@@ -1,8 +1,19 @@
 import { sql } from "kysely";
+import { audit } from "../audit/audit.ts";
 import { anyOf } from "../platform/database/database.ts";
 import { type ItemRef, idOf, itemRef } from "../platform/item-ref.ts";
+import { entryFor } from "./change-log.ts";
+import type { CatalogWriting } from "./management.ts";
 import type { RecordOf } from "./records.ts";
-import { editRows, keepOrSet, type Located, type Row, refuseField, type Writing } from "./rows.ts";
+import {
+  type Change,
+  editRows,
+  keepOrSet,
+  type Located,
+  type Row,
+  refuseField,
+  type Writing,
+} from "./rows.ts";
 
 /** A page and its ancestors together. Whatever ends up deeper, after a move, is invisible. */
 export const MAX_PAGE_DEPTH = 100;
@@ -46,7 +57,22 @@ async function findEndlessChain(
   return rows[0]?.start;
 }
 
-export async function putPages(writing: Writing, records: Located<RecordOf<"page">>[]): Promise<number> {
+function whoMaySee({ space, parent, restricted_to, status }: Row<"items">): object {
+  return { space, parent: parent && idOf(parent), restrictedTo: restricted_to, status };
+}
+
+/** A new page without a restriction changes nobody's rights, so a sync of plain pages writes no entry. */
+function auditPages(writing: CatalogWriting, changes: Change<"items">[]): Promise<void> {
+  const entries = changes
+    .filter(({ before, after }) => before || after.restricted_to)
+    .flatMap((change) => entryFor("page", idOf(change.after.ref), change, whoMaySee));
+  return audit(writing.transaction, writing, entries);
+}
+
+export async function putPages(
+  writing: CatalogWriting,
+  records: Located<RecordOf<"page">>[],
+): Promise<number> {
   const changes = await editRows(
     writing,
     "items",
@@ -68,16 +94,18 @@ export async function putPages(writing: Writing, records: Located<RecordOf<"page
       `pages must not be their own ancestors or nest more than ${MAX_PAGE_DEPTH} deep`,
     );
   }
+  await auditPages(writing, changes);
   return changes.length;
 }
 
 /** The parent and the restriction stay, so that a page that is put back without them is not opened up. */
-export async function deletePage(writing: Writing, id: string): Promise<number> {
+export async function deletePage(writing: CatalogWriting, id: string): Promise<number> {
   const changes = await editRows(writing, "items", [
     {
       key: itemRef("page", id),
       apply: (stored) => stored && { ...stored, title: "", url: "", deleted: true },
     },
   ]);
+  await auditPages(writing, changes);
   return changes.length;
 }

@@ -1,7 +1,10 @@
+import { type CatalogWriting, editManaged, type ManagedEdit, type Manager } from "./management.ts";
 import type { RecordOf } from "./records.ts";
-import { type Edit, editRows, keepOrSet, type Row, type Writing } from "./rows.ts";
+import { keepOrSet, type Row } from "./rows.ts";
 
-function personRow(record: Omit<RecordOf<"user">, "kind">, stored?: Row<"people">): Row<"people"> {
+type PersonRecord = Omit<RecordOf<"user">, "kind">;
+
+function personRow(record: PersonRecord, manager: Manager, stored?: Row<"people">): Row<"people"> {
   return {
     id: record.id,
     name: record.name,
@@ -11,29 +14,41 @@ function personRow(record: Omit<RecordOf<"user">, "kind">, stored?: Row<"people"
     bot: keepOrSet(record.bot, stored?.bot, false),
     active: keepOrSet(record.active, stored?.active, true),
     deleted: false,
+    managed_by: manager,
   };
 }
 
-async function edit(writing: Writing, edits: Edit<"people">[]): Promise<number> {
-  return (await editRows(writing, "people", edits)).length;
+async function edit(writing: CatalogWriting, edits: ManagedEdit<"user">[]): Promise<number> {
+  return (await editManaged(writing, "user", edits)).length;
 }
 
-export function putPeople(writing: Writing, records: RecordOf<"user">[]): Promise<number> {
+/** Someone who leaves the company is deactivated whoever manages their record. */
+export function putPeople(writing: CatalogWriting, records: PersonRecord[]): Promise<number> {
   return edit(
     writing,
-    records.map((record) => ({ key: record.id, apply: (stored) => personRow(record, stored) })),
+    records.map((record) => ({
+      key: record.id,
+      apply: (stored) => personRow(record, writing.manager, stored),
+      whenSkipped: (stored) => (record.active === false ? { ...stored, active: false } : undefined),
+    })),
   );
 }
 
 /** The id stands in for the name until the person's own record arrives. A deleted person stays deleted. */
-export function createMissingPeople(writing: Writing, ids: string[]): Promise<number> {
+export function createMissingPeople(writing: CatalogWriting, ids: string[]): Promise<number> {
   return edit(
     writing,
-    ids.map((id) => ({ key: id, apply: (stored) => stored ?? personRow({ id, name: id }) })),
+    ids.map((id) => ({
+      key: id,
+      apply: (stored) => (stored ? undefined : personRow({ id, name: id }, writing.manager)),
+    })),
   );
 }
 
-export async function deletePerson(writing: Writing, id: string): Promise<number> {
-  const blank = { name: "", email: null, admin: false, deleted: true };
-  return edit(writing, [{ key: id, apply: (stored) => stored && { ...stored, ...blank } }]);
+/** The wiki may delete anyone, and then manages what is left. */
+export async function deletePerson(writing: CatalogWriting, id: string): Promise<number> {
+  const blank = { name: "", email: null, admin: false, deleted: true, managed_by: writing.manager };
+  const apply = (stored: Row<"people"> | undefined) =>
+    stored && !stored.deleted ? { ...stored, ...blank } : undefined;
+  return edit({ ...writing, skipped: [] }, [{ key: id, apply, whenSkipped: apply }]);
 }

@@ -1,12 +1,13 @@
 import { z } from "zod";
+import { acting } from "../audit/actor.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import { id, listOf, MAX_BATCH } from "../platform/fields.ts";
 import { API, type Guard, type Route, route } from "../platform/http/route.ts";
-import { invalid } from "../platform/problem.ts";
+import { invalid, Problem } from "../platform/problem.ts";
 import type { Catalog } from "./catalog.ts";
 import { type CatalogRecord, recordBodies, recordSchema } from "./records.ts";
-import { changeSettings, readSettings } from "./settings.ts";
+import { readSettings } from "./settings.ts";
 import { settingsPatch, settingsSchema } from "./settings-schema.ts";
 
 const MAX_SYNC_BYTES = 16 * 2 ** 20;
@@ -15,7 +16,7 @@ interface Services {
   db: Db;
   catalog: Catalog;
   clock: Clock;
-  guards: Record<"sync" | "admin", Guard<{ org: string }>>;
+  guards: Record<"sync" | "admin", Guard<Parameters<typeof acting>[0]>>;
 }
 
 export function catalogRoutes({ db, catalog, clock, guards }: Services): Route[] {
@@ -32,12 +33,13 @@ export function catalogRoutes({ db, catalog, clock, guards }: Services): Route[]
       // A sync record is a valid body too.
       body: (bodies[kind] as z.ZodObject).extend({ id: id.optional(), kind: z.literal(kind).optional() }),
       maxBodyBytes: MAX_SYNC_BYTES,
-      returns: z.object({ id, changed: z.boolean() }),
+      returns: z.object({ id, changed: z.boolean(), skipped: z.boolean() }),
       async handle({ caller, params, body }) {
         if ((body.id ?? params.id) !== params.id)
           throw invalid({ field: "id", message: "must match the path" });
         const record = { ...body, kind, id: params.id } as CatalogRecord;
-        return { id: params.id, changed: (await catalog.put(caller.org, [{ ...record, path: "" }])) > 0 };
+        const { changed, skipped } = await catalog.put(acting(caller), [{ ...record, path: "" }]);
+        return { id: params.id, changed: changed > 0, skipped: skipped.length > 0 };
       },
     }),
     route({
@@ -47,7 +49,9 @@ export function catalogRoutes({ db, catalog, clock, guards }: Services): Route[]
       guard: guards.sync,
       params,
       async handle({ caller, params }) {
-        await catalog.delete(caller.org, kind, params.id);
+        const { skipped } = await catalog.delete(acting(caller), kind, params.id);
+        if (skipped.length > 0)
+          throw new Problem(409, `This ${kind} is managed in Foyer, so it was not deleted.`);
       },
     }),
   ]);
@@ -64,10 +68,10 @@ export function catalogRoutes({ db, catalog, clock, guards }: Services): Route[]
         createMissing: z.boolean().optional(),
       }),
       maxBodyBytes: MAX_SYNC_BYTES,
-      returns: z.object({ changed: z.number() }),
+      returns: z.object({ changed: z.number(), skipped: z.array(z.object({ kind: z.string(), id })) }),
       async handle({ caller, body: { records, createMissing } }) {
         const located = records.map((record, index) => ({ ...record, path: `records[${index}].` }));
-        return { changed: await catalog.put(caller.org, located, { createMissing }) };
+        return catalog.put(acting(caller), located, { createMissing });
       },
     }),
     route({
@@ -85,7 +89,10 @@ export function catalogRoutes({ db, catalog, clock, guards }: Services): Route[]
       guard: guards.admin,
       body: settingsPatch,
       returns: settingsSchema,
-      handle: ({ caller, body }) => changeSettings(db, caller.org, body),
+      async handle({ caller, body }) {
+        await catalog.changeSettings(acting(caller), body);
+        return readSettings(db, caller.org);
+      },
     }),
   ];
 }

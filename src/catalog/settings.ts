@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { audit, differences } from "../audit/audit.ts";
 import { anyOf, type Db, jsonb } from "../platform/database/database.ts";
+import type { CatalogWriting } from "./management.ts";
 import { mergeSettings, type Settings, type SettingsPatch, withDefaults } from "./settings-schema.ts";
-import { markRankingsStale } from "./stale-rankings.ts";
-import { writeVersioned } from "./versions.ts";
 
 async function readStored(db: Db, org: string): Promise<SettingsPatch> {
   const row = await db
@@ -29,20 +29,28 @@ export async function readSettingsOfMany(
   return rows.map(({ org, settings }) => ({ org, settings: withDefaults(settings) }));
 }
 
-export function changeSettings(db: Db, org: string, patch: SettingsPatch): Promise<Settings> {
-  return db.transaction().execute(async (transaction) => {
-    await writeVersioned(transaction, org, "access", async () => {
-      const before = await readStored(transaction, org);
-      const after = mergeSettings(before, patch);
-      if (isDeepStrictEqual(before, after)) return 0;
-      await transaction
-        .updateTable("organisations")
-        .set({ settings: jsonb(after) })
-        .where("org", "=", org)
-        .execute();
-      await markRankingsStale(transaction, [org]);
-      return 1;
-    });
-    return readSettings(transaction, org);
-  });
+/** Sections become dotted names, such as `ranking.likeWeight`. */
+export function flattenSettings(settings: object, prefix = ""): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(settings).flatMap(([name, value]) =>
+      value && typeof value === "object" && !Array.isArray(value)
+        ? Object.entries(flattenSettings(value, `${prefix}${name}.`))
+        : [[prefix + name, value]],
+    ),
+  );
+}
+
+export async function putSettings(writing: CatalogWriting, patch: SettingsPatch): Promise<number> {
+  const { transaction, org } = writing;
+  const before = await readStored(transaction, org);
+  const after = mergeSettings(before, patch);
+  if (isDeepStrictEqual(before, after)) return 0;
+  await transaction
+    .updateTable("organisations")
+    .set({ settings: jsonb(after) })
+    .where("org", "=", org)
+    .execute();
+  const changed = differences(flattenSettings(withDefaults(before)), flattenSettings(withDefaults(after)));
+  if (changed) await audit(transaction, writing, [{ action: "settings.changed", ...changed }]);
+  return 1;
 }

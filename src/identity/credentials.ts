@@ -13,7 +13,9 @@ export interface Credential {
   hash: string;
   org: string;
   kind: CredentialKind;
+  /** `full`, `embed`, or the scopes of a limited key with spaces between them. */
   scope: string;
+  name: string | null;
   person: string | null;
   expiresAt: number;
   /** The organisation's credentials version when this was read. Any revocation raises it. */
@@ -24,6 +26,7 @@ interface NewCredential {
   org: string;
   kind: CredentialKind;
   scope: string;
+  name?: string;
   person?: string;
   lifetimeMs?: number;
 }
@@ -45,7 +48,16 @@ export function createCredentials(db: Db, permissions: Permissions, clock: Clock
       .innerJoin("versions", (join) =>
         join.onRef("versions.org", "=", "credentials.org").on("versions.scope", "=", "credentials"),
       )
-      .select(["hash", "credentials.org", "kind", "credentials.scope", "person", "expires_at", "version"])
+      .select([
+        "hash",
+        "credentials.org",
+        "kind",
+        "credentials.scope",
+        "name",
+        "person",
+        "expires_at",
+        "version",
+      ])
       .where("hash", "=", anyOf(hashes))
       .execute();
     return new Map(
@@ -65,7 +77,7 @@ export function createCredentials(db: Db, permissions: Permissions, clock: Clock
   }
 
   return {
-    async issue({ org, kind, scope, person, lifetimeMs }, transaction = db) {
+    async issue({ org, kind, scope, name, person, lifetimeMs }, transaction = db) {
       const secret = newSecret(kind);
       const expiresAt = lifetimeMs ? new Date(clock() + lifetimeMs) : null;
       await transaction
@@ -75,6 +87,7 @@ export function createCredentials(db: Db, permissions: Permissions, clock: Clock
           org,
           kind,
           scope,
+          name,
           person,
           created_at: new Date(clock()),
           expires_at: expiresAt,

@@ -5,6 +5,7 @@ import { id } from "../platform/fields.ts";
 import { type Guard, percentDecoded } from "../platform/http/route.ts";
 import { Problem, parseOrRefuse } from "../platform/problem.ts";
 import type { Credential, Credentials } from "./credentials.ts";
+import type { KeyScope } from "./keys.ts";
 import type { LimitRate } from "./rate-limits.ts";
 import type { RootKey } from "./root-key.ts";
 
@@ -16,14 +17,28 @@ export interface Caller extends InOrganisation {
 
 export interface Guards {
   operator: Guard<undefined>;
-  /** The wiki's back end. */
+  /** The key that the operator made for the wiki's back end: the only one that reaches tokens. */
   backEnd: Guard<Caller>;
   sync: Guard<Caller>;
   events: Guard<Caller>;
+  scim: Guard<Caller>;
+  /** An admin too. */
+  analytics: Guard<Caller>;
   admin: Guard<Caller>;
+  /** Also the admin of any one space: the handler must check which. */
+  spaceAdmin: Guard<Caller>;
   person: Guard<AsPerson>;
   /** A person, also through an `embed` token. */
   embedded: Guard<AsPerson>;
+}
+
+/** Whether a key is calling as itself, and may do this kind of work. */
+export function keyAllows({ credential, viewer }: Caller, scope: KeyScope): boolean {
+  return !viewer && (credential.scope === "full" || credential.scope.split(" ").includes(scope));
+}
+
+export function administersAnySpace(viewer: Viewer): boolean {
+  return viewer.readableSpaces().some((space) => viewer.holds("admin", space));
 }
 
 const BEARER = /^Bearer +(.+)$/i;
@@ -76,7 +91,9 @@ export function createGuards(services: {
   }
 
   const isFull = ({ credential }: Caller): boolean => credential.scope === "full";
-  const backEnd = guard("the organisation's API key", (caller) => !caller.viewer && isFull(caller));
+  const isAdmin = (caller: Caller): boolean => isFull(caller) && (caller.viewer?.person.admin ?? true);
+  const keyFor = (scope: KeyScope) =>
+    guard(`the API key or a key with the scope ${scope}`, (caller) => keyAllows(caller, scope));
 
   return {
     operator: {
@@ -85,12 +102,19 @@ export function createGuards(services: {
         if (!rootKey.matches(bearerSecret(context))) throw new Problem(401, "This call is for the root key.");
       },
     },
-    backEnd,
-    sync: backEnd,
-    events: backEnd,
-    admin: guard(
-      "an admin or the API key",
-      (caller) => isFull(caller) && (caller.viewer?.person.admin ?? true),
+    backEnd: guard("the organisation's API key", (caller) => !caller.viewer && isFull(caller)),
+    sync: keyFor("sync"),
+    events: keyFor("events"),
+    scim: keyFor("scim"),
+    analytics: guard(
+      "an admin, the API key or a key with the scope analytics",
+      (caller) => isAdmin(caller) || keyAllows(caller, "analytics"),
+    ),
+    admin: guard("an admin or the API key", isAdmin),
+    spaceAdmin: guard(
+      "an admin, a space admin or the API key",
+      (caller) =>
+        isAdmin(caller) || (isFull(caller) && !!caller.viewer && administersAnySpace(caller.viewer)),
     ),
     person: guard<AsPerson>("a person", (caller) => isFull(caller) && caller.viewer !== undefined),
     embedded: guard<AsPerson>("a person, also with an embed token", ({ viewer }) => viewer !== undefined),

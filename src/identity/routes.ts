@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { asOperator } from "../audit/actor.ts";
+import { audit } from "../audit/audit.ts";
 import { createOrganisation } from "../catalog/organisations.ts";
 import { HOUR, MINUTE } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
@@ -7,6 +9,7 @@ import { API, type Route, route } from "../platform/http/route.ts";
 import { Problem } from "../platform/problem.ts";
 import type { Credentials } from "./credentials.ts";
 import type { Guards } from "./guards.ts";
+import { createKey } from "./keys.ts";
 
 const TOKEN_LIFETIME = { full: 8 * HOUR, embed: 15 * MINUTE };
 
@@ -24,7 +27,12 @@ export function identityRoutes(services: { db: Db; credentials: Credentials; gua
       handle: ({ body }) =>
         db.transaction().execute(async (transaction) => {
           const org = await createOrganisation(transaction, body.id, body.name);
-          const { secret } = await credentials.issue({ org, kind: "key", scope: "full" }, transaction);
+          const by = asOperator(org);
+          await audit(transaction, by, [{ action: "organisation.created", after: body }]);
+          const { secret } = await createKey(credentials, transaction, by, {
+            name: "API key",
+            scopes: ["full"],
+          });
           return { id: body.id, apiKey: secret };
         }),
     }),

@@ -1,11 +1,13 @@
 import { z } from "zod";
+import { acting } from "../audit/actor.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import type { Guards } from "../identity/guards.ts";
+import { type Guards, keyAllows } from "../identity/guards.ts";
 import { requireVisible } from "../permissions/visible.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import { id, listOf, MAX_BATCH, pageOf, pagingQuery, text } from "../platform/fields.ts";
 import { API, type Route, route, toggleRoutes } from "../platform/http/route.ts";
+import { Problem } from "../platform/problem.ts";
 import { addComment, commentSchema, listComments } from "./comments.ts";
 import { reportedEventSchema } from "./events.ts";
 import type { Ingest } from "./ingest.ts";
@@ -37,10 +39,13 @@ export function ingestRoutes({ db, catalog, ingest, guards, clock }: Services): 
       maxBodyBytes: MAX_EVENTS_BYTES,
       status: 202,
       returns: z.object({ accepted: z.number() }),
-      async handle({ caller: { org }, body: { events, createMissing } }) {
-        if (createMissing)
-          await catalog.createMissingPeople(org, [...new Set(events.map(({ user }) => user))]);
-        await ingest.report(org, events);
+      async handle({ caller, body: { events, createMissing } }) {
+        if (createMissing) {
+          if (!keyAllows(caller, "sync"))
+            throw new Problem(403, "createMissing: needs a key with the scope sync too.");
+          await catalog.createMissingPeople(acting(caller), [...new Set(events.map(({ user }) => user))]);
+        }
+        await ingest.report(caller.org, events);
         return { accepted: events.length };
       },
     }),

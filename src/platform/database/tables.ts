@@ -11,12 +11,16 @@ interface Versioned extends OfOrganisation {
   version: number;
 }
 
+interface Managed extends Versioned {
+  managed_by: Generated<"wiki" | "foyer">;
+}
+
 /** The columns of the migrations, for Kysely. A feature may add its own tables by declaration merging. */
 export interface Tables {
   installation: { name: string; value: string };
   organisations: { org: string; id: string; name: string; settings: Generated<unknown> };
   versions: Versioned & { scope: string };
-  people: Versioned & {
+  people: Managed & {
     id: string;
     name: string;
     email: string | null;
@@ -26,9 +30,9 @@ export interface Tables {
     active: boolean;
     deleted: boolean;
   };
-  groups: Versioned & { id: string; name: string; deleted: boolean };
+  groups: Managed & { id: string; name: string; deleted: boolean };
   memberships: Versioned & { group_id: string; member: string; present: boolean };
-  spaces: Versioned & {
+  spaces: Managed & {
     id: string;
     name: string;
     grants: { subject: string; role: "reader" | "writer" | "admin" }[];
@@ -54,6 +58,7 @@ export interface Tables {
     hash: string;
     kind: string;
     scope: string;
+    name: string | null;
     person: string | null;
     created_at: Date;
     expires_at: Date | null;

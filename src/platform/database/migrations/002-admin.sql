@@ -1,0 +1,31 @@
+-- Only its manager changes a record, so that neither side undoes the other's revoke.
+alter table people add column managed_by text not null default 'wiki';
+alter table groups add column managed_by text not null default 'wiki';
+alter table spaces add column managed_by text not null default 'wiki';
+
+alter table credentials add column name text;
+
+-- Restrictions set in Foyer. They hold beside the wiki's, which are in `items`.
+create table page_restrictions (
+  org text collate "C" not null references organisations on delete cascade,
+  ref text collate "C" not null,
+  subjects text[] not null,
+  primary key (org, ref)
+);
+
+-- Times come from the database, the one clock that all processes share.
+create table audit_entries (
+  org text collate "C" not null references organisations on delete cascade,
+  at timestamptz(3) not null default statement_timestamp(),
+  id bigint generated always as identity,
+  actor_kind text not null,
+  actor_id text collate "C",
+  key_name text,
+  action text collate "C" not null,
+  target text collate "C" not null,
+  before jsonb,
+  after jsonb,
+  primary key (org, at, id)
+);
+create index audit_by_target on audit_entries (org, target, at, id);
+create index audit_by_actor on audit_entries (org, actor_id, at, id) where actor_kind = 'person';

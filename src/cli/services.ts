@@ -17,6 +17,7 @@ import type { Log } from "../platform/log.ts";
 import type { Stores } from "../platform/stores.ts";
 import { createOutboxRelay } from "../platform/stream/outbox.ts";
 import type { PersonalData } from "../privacy/personal-data.ts";
+import { createQa } from "../qa/qa.ts";
 
 /** The one place where the parts are wired together. Each part declares the few of these that it uses. */
 export async function createServices(stores: Stores, config: Config, clock: Clock, log: Log) {
@@ -33,6 +34,7 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
   const rememberReads = readHistory.remember;
   const ranker = createRanker(stores, clock);
   const marks = createMarks(db);
+  const ingest = createIngest({ ...base, rememberReads });
 
   return {
     ...base,
@@ -45,7 +47,8 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
     marks,
     guards: createGuards({ credentials, rootKey, limitRate }),
     catalog: createCatalog(db, clock),
-    ingest: createIngest({ ...base, rememberReads }),
+    ingest,
+    qa: createQa({ ...base, ingest }),
     home: createHome({ ...base, ranker, readHistory, marks, deadlineMs }),
     handleEvents: createEventHandler({ ...base, rememberReads }),
     relayOutbox: createOutboxRelay(db, stream),

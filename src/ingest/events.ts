@@ -2,7 +2,7 @@ import { z } from "zod";
 import { orgKey } from "../catalog/organisations.ts";
 import type { Clock } from "../platform/clock.ts";
 import { id, pastTime } from "../platform/fields.ts";
-import type { ItemRef } from "../platform/item-ref.ts";
+import { ITEM_KINDS, type ItemRef } from "../platform/item-ref.ts";
 import type { Message } from "../platform/stream/stream.ts";
 
 export const eventType = z.enum(["view", "like", "unlike", "comment"]);
@@ -23,9 +23,11 @@ export type ReportedEvent = z.infer<ReturnType<typeof reportedEventSchema>>;
 
 const MICROS_RANGE = [Date.UTC(1990, 0) * 1000, Date.UTC(2100, 0) * 1000] as const;
 
+const ITEM_REF = new RegExp(`^(?:${ITEM_KINDS.join("|")}):`);
+
 const streamedEvent = z.tuple([
   eventType,
-  z.custom<ItemRef>((ref) => typeof ref === "string" && ref.startsWith("page:") && ref.isWellFormed()),
+  z.custom<ItemRef>((ref) => typeof ref === "string" && ITEM_REF.test(ref) && ref.isWellFormed()),
   z.string().refine((person) => person.isWellFormed()),
   z.int().min(MICROS_RANGE[0]).max(MICROS_RANGE[1]),
   z.string().refine((id) => id.isWellFormed()),

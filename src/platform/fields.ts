@@ -4,12 +4,15 @@ import { type Clock, MINUTE } from "./clock.ts";
 export const id = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,200}$/u, "must be 1 to 200 printable characters");
 
 /** Free text. PostgreSQL can store neither NUL nor half of a surrogate pair. */
-export function text(maxLength: number): z.ZodString {
+export function storableText(maxLength: number): z.ZodString {
   return z
     .string()
     .max(maxLength, `must be at most ${maxLength} characters`)
-    .regex(/\S/, "must not be empty")
     .regex(/^[^\0\p{Cs}]*$/u, "must not hold NUL or broken Unicode");
+}
+
+export function text(maxLength: number): z.ZodString {
+  return storableText(maxLength).regex(/\S/, "must not be empty");
 }
 
 const EARLIEST = Date.UTC(1990, 0);

@@ -1,4 +1,5 @@
-export type ItemKind = "page";
+export const ITEM_KINDS = ["page", "question", "post"] as const;
+export type ItemKind = (typeof ITEM_KINDS)[number];
 
 /** Names an item of any kind in one string, so that all kinds share the stream, the read history and the permission rule. */
 export type ItemRef = `${ItemKind}:${string}`;

@@ -6,6 +6,12 @@ export interface Entry {
 /** Bytes at the start of a value that `setLatest` orders by. */
 export const ORDER_LENGTH = 16;
 
+export interface SortedSet {
+  /** Says which of two sets is the later one: digits and punctuation of a fixed width. */
+  label: string;
+  members: { score: number; text: string }[];
+}
+
 /** A disposable store of bytes. Any key may vanish at any time. Keys of one call may live on different shards. */
 export interface Cache {
   get(keys: string[]): Promise<(Buffer | null)[]>;
@@ -13,10 +19,21 @@ export interface Cache {
   setLatest(entries: Entry[], ttlMs: number): Promise<void>;
   /** ORs each value into the stored one, which grows as needed. */
   orBits(entries: Entry[], ttlMs: number): Promise<void>;
+  /** Replaces the whole set, unless the stored one has a greater label. */
+  setSorted(key: string, set: SortedSet, ttlMs: number): Promise<void>;
+  /** The members in the order of `highestFirst`. Nothing unless the stored label is greater than `after`. */
+  getSorted(key: string, after?: string): Promise<{ label: string; texts: string[] } | undefined>;
+  /** True for the first caller, and false for all others until the time is up. */
+  claim(key: string, ttlMs: number): Promise<boolean>;
   delete(keys: string[]): Promise<void>;
   /** Empties this installation's keys. */
   clear(): Promise<void>;
   close(): Promise<void>;
+}
+
+/** By score, and equal scores by their text, as Redis does it. */
+export function highestFirst(members: SortedSet["members"]): string[] {
+  return members.toSorted((a, b) => b.score - a.score || (a.text < b.text ? 1 : -1)).map(({ text }) => text);
 }
 
 export function orInto(target: Uint8Array, bits: Uint8Array): void {

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { type Cache, ORDER_LENGTH, orInto } from "./cache.ts";
+import { type Cache, highestFirst, ORDER_LENGTH, orInto } from "./cache.ts";
 
 const ENTRY_OVERHEAD = 200;
 
@@ -9,6 +9,12 @@ export function openMemoryCache(maxBytes = 256 * 2 ** 20): Cache {
     maxSize: maxBytes,
     sizeCalculation: (value, key) => value.length + key.length + ENTRY_OVERHEAD,
   });
+
+  function readSorted(key: string): { label: string; texts: string[] } | undefined {
+    const stored = store.get(key);
+    return stored && JSON.parse(stored.toString());
+  }
+
   return {
     get: async (keys) => keys.map((key) => store.get(key) ?? null),
     async setLatest(entries, ttl) {
@@ -25,6 +31,19 @@ export function openMemoryCache(maxBytes = 256 * 2 ** 20): Cache {
         orInto(merged, value);
         store.set(key, merged, { ttl });
       }
+    },
+    async setSorted(key, { label, members }, ttl) {
+      if ((readSorted(key)?.label ?? "") > label) return;
+      store.set(key, Buffer.from(JSON.stringify({ label, texts: highestFirst(members) })), { ttl });
+    },
+    async getSorted(key, after = "") {
+      const stored = readSorted(key);
+      return stored && stored.label > after ? stored : undefined;
+    },
+    async claim(key, ttl) {
+      if (store.has(key)) return false;
+      store.set(key, Buffer.of(1), { ttl });
+      return true;
     },
     async delete(keys) {
       for (const key of keys) store.delete(key);

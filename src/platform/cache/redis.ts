@@ -15,6 +15,14 @@ const OR_BITS = `
   redis.call('DEL', KEYS[2])
   redis.call('PEXPIRE', KEYS[1], ARGV[2])`;
 
+// The label is the set's highest member. `unpack` takes only a few thousand values at once.
+const SET_SORTED = `
+  if (redis.call('ZREVRANGE', KEYS[1], 0, 0)[1] or '') > ARGV[2] then return end
+  redis.call('DEL', KEYS[1])
+  redis.call('ZADD', KEYS[1], '+inf', ARGV[2])
+  for i = 3, #ARGV, 1000 do redis.call('ZADD', KEYS[1], unpack(ARGV, i, math.min(i + 999, #ARGV))) end
+  redis.call('PEXPIRE', KEYS[1], ARGV[1])`;
+
 type Scripts = Record<"setLatest" | "orBits", (...args: (string | Buffer | number)[]) => unknown>;
 
 /** Keeps one pipeline short enough that reads on the same connection are not held up behind it. */
@@ -55,6 +63,17 @@ export async function openRedis(url: string, namespace: string, log: Log): Promi
     orBits: (entries, ttl) =>
       // The braces put the scratch key in the same cluster slot as the key.
       write(entries, (scripts, { key, value }) => scripts.orBits(named(key), `{${named(key)}}`, value, ttl)),
+    async setSorted(key, { label, members }, ttl) {
+      const pairs = members.flatMap(({ score, text }) => [score, text]);
+      await redis.eval(SET_SORTED, 1, named(key), ttl, label, ...pairs).catch(refuse);
+    },
+    async getSorted(key, after) {
+      const upTo = (last: number) => redis.zrevrange(named(key), 0, last).catch(refuse);
+      if (after && ((await upTo(0))[0] ?? "") <= after) return undefined;
+      const [label, ...texts] = await upTo(-1);
+      return label ? { label, texts } : undefined;
+    },
+    claim: async (key, ttl) => (await redis.set(named(key), 1, "PX", ttl, "NX").catch(refuse)) !== null,
     async delete(keys) {
       if (keys.length > 0) await redis.unlink(keys.map(named)).catch(refuse);
     },

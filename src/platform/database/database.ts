@@ -4,10 +4,17 @@ import type { Tables } from "./tables.ts";
 /** The pool, or a transaction. */
 export type Db = Kysely<Tables>;
 
+export interface Statement {
+  name: string;
+  text: string;
+  /** It may wait for locks, and so must stay off the connections that check permissions. */
+  mayWait?: boolean;
+}
+
 export interface Database {
   db: Db;
   /** Runs a named statement that is planned once per connection: for the queries of every request. */
-  runPrepared<Row>(statement: { name: string; text: string }, values: unknown[]): Promise<Row[]>;
+  runPrepared<Row>(statement: Statement, values: unknown[]): Promise<Row[]>;
   close(): Promise<void>;
 }
 

@@ -2,7 +2,7 @@ import { Kysely, PostgresDialect, type PostgresPoolClient } from "kysely";
 import pg from "pg";
 import type { Log } from "../log.ts";
 import { unavailable } from "../problem.ts";
-import type { Database } from "./database.ts";
+import type { Database, Statement } from "./database.ts";
 import type { Tables } from "./tables.ts";
 
 // Versions and counters stay far below 2^53.
@@ -41,8 +41,8 @@ export function openPostgres(connectionString: string, log: Log): Database {
 
   return {
     db: new Kysely<Tables>({ dialect: new PostgresDialect({ pool: { connect, end: () => pool.end() } }) }),
-    async runPrepared<Row>(statement: { name: string; text: string }, values: unknown[]) {
-      const { rows } = await quickPool.query({ ...statement, values }).catch(refuseIfOutage);
+    async runPrepared<Row>({ name, text, mayWait }: Statement, values: unknown[]) {
+      const { rows } = await (mayWait ? pool : quickPool).query({ name, text, values }).catch(refuseIfOutage);
       return rows as Row[];
     },
     async close() {

@@ -1,6 +1,6 @@
 import type { Stop } from "../background.ts";
 
-export const TOPICS = ["events", "items"] as const;
+export const TOPICS = ["events", "items", "votes"] as const;
 export type Topic = (typeof TOPICS)[number];
 
 export const RETENTION_DAYS = 7;

@@ -1,0 +1,64 @@
+import { type StreamedEvent, toMessage } from "../ingest/events.ts";
+import type { InOrganisation, Resident } from "../permissions/permissions.ts";
+import { coalesce } from "../platform/coalesce.ts";
+import { ensure } from "../platform/collections.ts";
+import type { Database } from "../platform/database/database.ts";
+import type { Direction } from "./tables.ts";
+
+export interface Ballot {
+  post: string;
+  person: string;
+  dir: Direction;
+  event?: StreamedEvent | undefined;
+}
+
+/** Resolves once the vote is durable. */
+export type BallotBox = (organisation: InOrganisation, ballot: Ballot) => Promise<void>;
+
+// One statement is one short transaction. `for key share` waits for a merge and then sees the post's new
+// question. Rows are locked in the order in which a recount locks them, so the two cannot deadlock.
+const CAST = {
+  name: "cast-votes",
+  mayWait: true,
+  text: `
+    with ballots as (
+      select * from unnest($2::text[], $3::text[], $4::smallint[]) as ballot (post, person, dir)
+      where set_config('lock_timeout', '3s', true) is not null
+    ), posts as (
+      select post.* from (select distinct post collate "C" from ballots order by 1) as wanted, lateral (
+        select question, id from qa_posts where org = $1 and id = wanted.post for key share
+      ) as post
+    ), written as (
+      insert into votes (org, question, post, person, dir)
+      select $1, question, id, person, dir from ballots join posts on posts.id = ballots.post
+      order by id, person collate "C"
+      on conflict (org, question, post, person) do update set dir = excluded.dir
+      returning person
+    ), stamped as (
+      insert into voters (org, person, stamp) select $1, person, 1 from written group by person order by person
+      on conflict (org, person) do update set stamp = voters.stamp + 1
+    )
+    insert into outbox (topic, key, value) select * from unnest($5::text[], $6::text[], $7::text[])`,
+};
+
+/** An organisation's votes that arrive together are committed together, and never touch a row that they share. */
+export function createBallotBox({ runPrepared }: Pick<Database, "runPrepared">): BallotBox {
+  async function write(org: string, arrived: Ballot[]): Promise<void> {
+    const ballots = [
+      ...new Map(arrived.map((ballot) => [`${ballot.post}\0${ballot.person}`, ballot])).values(),
+    ];
+    const posts = [...new Set(ballots.map(({ post }) => post))];
+    const events = ballots.flatMap(({ event }) => (event ? [event] : []));
+    const messages = [{ topic: "votes", key: org + posts[0], value: JSON.stringify({ org, posts }) }];
+    if (events.length > 0) messages.push({ topic: "events", ...toMessage({ org, events }) });
+    await runPrepared(CAST, [
+      org,
+      ...(["post", "person", "dir"] as const).map((field) => ballots.map((ballot) => ballot[field])),
+      ...(["topic", "key", "value"] as const).map((field) => messages.map((message) => message[field])),
+    ]);
+  }
+
+  const boxes = new WeakMap<Resident, (ballot: Ballot) => Promise<void>>();
+  return ({ org, resident }, ballot) =>
+    ensure(boxes, resident, () => coalesce((ballots: Ballot[]) => write(org, ballots)))(ballot);
+}

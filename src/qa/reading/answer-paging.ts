@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { pagingQuery } from "../../platform/fields.ts";
+import { invalid } from "../../platform/problem.ts";
+import { MAX_ANSWERS } from "../fields.ts";
+import type { Entry } from "./order.ts";
+
+export const threadQuery = pagingQuery.extend({ sort: z.enum(["best", "votes", "newest"]).default("best") });
+export type ThreadQuery = z.infer<typeof threadQuery>;
+
+/** Sorting is stable, so ties keep the order of `best`. */
+const SORTS = {
+  votes: ([, , upA, downA]: Entry, [, , upB, downB]: Entry) => upB - downB - (upA - downA),
+  newest: ([, numberA, , , timeA]: Entry, [, numberB, , , timeB]: Entry) =>
+    timeB - timeA || numberB - numberA,
+};
+
+const CURSOR = /^a[\w-]+$/;
+
+/**
+ * A cursor has one bit for each answer, set once it has been shown. So however votes reorder the answers
+ * between two pages, none is repeated and none is skipped.
+ */
+export function pageOfAnswers(
+  best: Entry[],
+  { sort, limit, cursor }: ThreadQuery,
+): { entries: Entry[]; next: string | null } {
+  if (cursor && !CURSOR.test(cursor))
+    throw invalid({ field: "cursor", message: "must be the `next` of an earlier answer" });
+  const shown = Buffer.alloc((MAX_ANSWERS >> 3) + 1);
+  let length = shown.write(cursor?.slice(1) ?? "", "base64url");
+
+  const entries: Entry[] = [];
+  for (const entry of sort === "best" ? best : best.toSorted(SORTS[sort])) {
+    const byte = entry[1] >> 3;
+    const bit = 1 << (entry[1] & 7);
+    if ((shown[byte] ?? 0) & bit) continue;
+    if (entries.length === limit) return { entries, next: `a${shown.toString("base64url", 0, length)}` };
+    entries.push(entry);
+    shown[byte] = (shown[byte] ?? 0) | bit;
+    length = Math.max(length, byte + 1);
+  }
+  return { entries, next: null };
+}

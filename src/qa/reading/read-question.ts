@@ -1,0 +1,22 @@
+import type { AsPerson } from "../../permissions/permissions.ts";
+import { followQuestion } from "../posts.ts";
+import type { Qa } from "../qa.ts";
+import type { ThreadQuery } from "./answer-paging.ts";
+import type { Reading } from "./thread.ts";
+
+/** `threadOf` turns a reading into plain data, and `threadJson` into JSON. */
+export async function readQuestion(
+  qa: Qa,
+  caller: AsPerson,
+  id: string,
+  query: ThreadQuery,
+): Promise<Reading | { mergedInto: string }> {
+  const item = await followQuestion(qa, caller, id);
+  if (item.id !== id) return { mergedInto: item.id };
+  return qa.threads.read(caller, item, query, caller.viewer.person.id);
+}
+
+export async function viewQuestion(qa: Qa, caller: AsPerson, id: string): Promise<void> {
+  const { ref } = await followQuestion(qa, caller, id);
+  await qa.ingest.view(caller.org, caller.viewer.person.id, ref);
+}

@@ -7,8 +7,8 @@ import { anyOf, type Db } from "../platform/database/database.ts";
 
 export type MarkKind = "hidden" | "followedSpace";
 
-/** What one person has hidden (item refs) and follows (ids). */
-export type PersonMarks = Partial<Record<MarkKind, Set<string>>>;
+/** What one person has hidden and liked (item refs) and follows (ids). */
+export type PersonMarks = Partial<Record<MarkKind | "liked", Set<string>>>;
 
 export interface Marks {
   /** Current as of the request's versions. */
@@ -16,7 +16,7 @@ export interface Marks {
   set(caller: AsPerson, kind: MarkKind, target: string, present: boolean): Promise<void>;
 }
 
-type MarkRow = [person: string, kind: MarkKind, target: string, present: boolean];
+type MarkRow = [person: string, kind: keyof PersonMarks, target: string, present: boolean];
 
 /** The marks of an organisation's recent callers, kept current by deltas. */
 class HeldMarks {
@@ -30,9 +30,9 @@ class HeldMarks {
       const { rows } = await sql<{ version: number; marks: MarkRow[] }>`
         select version, (
           select coalesce(json_agg(json_build_array(person, kind, target, present)), '[]') from (
-            select * from marks where org = ${org} and version > ${this.version}
+            select * from marks_and_likes where org = ${org} and version > ${this.version}
             union all
-            select * from marks where org = ${org} and person = ${anyOf(wanted)} and present
+            select * from marks_and_likes where org = ${org} and person = ${anyOf(wanted)} and present
           ) as changes
         ) as marks from versions where org = ${org} and scope = 'marks'`.execute(db);
       for (const person of wanted) this.byPerson.set(person, {});

@@ -15,6 +15,12 @@ const environment = z.object({
     )
     .transform(({ origin }) => origin)
     .optional(),
+  FOYER_PRIVATE_ISSUERS: commaSeparated
+    .pipe(
+      z.array(z.url({ protocol: /^https?$/, error: "must be origins, such as https://login.corp.example" })),
+    )
+    .transform((urls) => urls.map((url) => new URL(url).origin))
+    .default([]),
   FOYER_DATA_DIR: z.string().default(".foyer"),
   FOYER_ROOT_KEY: z.string().min(32, "must be 32 characters or more").optional(),
   FOYER_NAMESPACE: z

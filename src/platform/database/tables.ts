@@ -63,7 +63,7 @@ export interface Tables {
     created_at: Date;
     expires_at: Date | null;
   };
-  likes: OfOrganisation & { item: ItemRef; person: string; liked: boolean; micros: number };
+  likes: OfOrganisation & { item: ItemRef; person: string; liked: boolean; micros: number; version: number };
   comments: OfOrganisation & {
     item: ItemRef;
     position: Generated<number>;

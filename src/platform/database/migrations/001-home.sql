@@ -122,8 +122,16 @@ create table likes (
   item text collate "C" not null,
   liked boolean not null,
   micros bigint not null,
+  version bigint not null default 0,
   primary key (org, person, item)
 );
+create index likes_changes on likes (org, version);
+
+-- What a process keeps in memory about each caller, under the version of the scope `marks`.
+create view marks_and_likes as
+select org, person, kind, target, present, version from marks
+union all
+select org, person, 'liked', item, liked, version from likes;
 
 create table comments (
   org text collate "C" not null references organisations on delete cascade,

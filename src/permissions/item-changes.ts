@@ -18,6 +18,7 @@ export interface ItemRow {
   author_name: string | null;
   parent: ItemRef | null;
   restricted_to: string[] | null;
+  restricted_in_foyer: string[] | null;
   topics: string[];
   updated_at: string;
 }
@@ -52,6 +53,7 @@ export async function readItemChanges(
       (select coalesce(json_agg(item), '[]') from needed, lateral (
         select ref, status = 'current' and not deleted as current, title, url, space, author, parent,
           restricted_to, topics, updated_at,
+          (select subjects from page_restrictions where org = ${org} and ref = items.ref) as restricted_in_foyer,
           (select name from spaces where org = ${org} and id = items.space) as space_name,
           (select name from people where org = ${org} and id = items.author and not deleted) as author_name
         from items where org = ${org} and ref = needed.ref limit 1

@@ -18,6 +18,8 @@ export interface Item {
   readonly updatedAt: number;
   readonly spaceSlot: number;
   readonly restrictedTo: ReadonlySet<string> | undefined;
+  /** Holds beside the wiki's restriction, so that neither lifts the other. */
+  readonly restrictedInFoyer: ReadonlySet<string> | undefined;
 }
 
 /** An item's place in its tree. Lists hold nodes directly, and changes are applied to the nodes. */
@@ -126,6 +128,7 @@ export class ItemIndex {
       updatedAt: Date.parse(row.updated_at),
       spaceSlot: this.#slots.assign(row.space),
       restrictedTo: row.restricted_to ? new Set(row.restricted_to) : undefined,
+      restrictedInFoyer: row.restricted_in_foyer ? new Set(row.restricted_in_foyer) : undefined,
     };
   }
 }

@@ -52,6 +52,7 @@ export class Viewer {
       const onPath = step.item;
       if (!onPath || onPath.spaceSlot !== item.spaceSlot || ++depth > MAX_PAGE_DEPTH) return undefined;
       if (onPath.restrictedTo && !this.isAmong(onPath.restrictedTo)) return undefined;
+      if (onPath.restrictedInFoyer && !this.isAmong(onPath.restrictedInFoyer)) return undefined;
     }
     return item;
   }

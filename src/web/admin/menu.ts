@@ -1,0 +1,22 @@
+interface MenuEntry {
+  label: string;
+  /** After `/o/:org`. */
+  path: string;
+  /** The organisation's admins see every entry. */
+  forSpaceAdmins?: true;
+}
+
+export const ADMIN_MENU: Record<string, MenuEntry[]> = {
+  Access: [
+    { label: "Spaces", path: "/admin/spaces", forSpaceAdmins: true },
+    { label: "Groups", path: "/admin/groups" },
+    { label: "People", path: "/admin/people" },
+    { label: "Page restrictions", path: "/admin/pages", forSpaceAdmins: true },
+    { label: "Check access", path: "/admin/access", forSpaceAdmins: true },
+  ],
+  Organisation: [
+    { label: "Settings", path: "/admin/settings" },
+    { label: "API keys", path: "/admin/keys" },
+    { label: "Audit log", path: "/admin/audit" },
+  ],
+};

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { acting } from "../audit/actor.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
-import { id, listOf, MAX_BATCH } from "../platform/fields.ts";
+import { batchOf, id } from "../platform/fields.ts";
 import { API, type Guard, type Route, route } from "../platform/http/route.ts";
 import { invalid, Problem } from "../platform/problem.ts";
 import type { Catalog } from "./catalog.ts";
@@ -64,7 +64,7 @@ export function catalogRoutes({ db, catalog, clock, guards }: Services): Route[]
       summary: "Create or change many records, all or nothing",
       guard: guards.sync,
       body: z.strictObject({
-        records: listOf(recordSchema(clock), MAX_BATCH),
+        records: batchOf(recordSchema(clock)),
         createMissing: z.boolean().optional(),
       }),
       maxBodyBytes: MAX_SYNC_BYTES,

@@ -5,7 +5,7 @@ import { type Guards, keyAllows } from "../identity/guards.ts";
 import { requireVisible } from "../permissions/visible.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
-import { id, listOf, MAX_BATCH, pageOf, pagingQuery, text } from "../platform/fields.ts";
+import { batchOf, id, pageOf, pagingQuery, text } from "../platform/fields.ts";
 import { API, type Route, route, toggleRoutes } from "../platform/http/route.ts";
 import { Problem } from "../platform/problem.ts";
 import { addComment, commentSchema, listComments } from "./comments.ts";
@@ -33,7 +33,7 @@ export function ingestRoutes({ db, catalog, ingest, guards, clock }: Services): 
       summary: "Report views, likes and comments, all or nothing",
       guard: guards.events,
       body: z.strictObject({
-        events: listOf(reportedEventSchema(clock), MAX_BATCH),
+        events: batchOf(reportedEventSchema(clock)),
         createMissing: z.boolean().optional(),
       }),
       maxBodyBytes: MAX_EVENTS_BYTES,

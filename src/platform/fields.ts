@@ -33,16 +33,33 @@ export function pastTime(clock: Clock): z.ZodType<number, string> {
 export const MAX_BATCH = 5000;
 
 /** The length is checked first, so that an oversized list is refused without looking at its entries. */
-export function listOf<Entry extends z.ZodType>(entry: Entry, maxLength: number) {
+function bounded<Entry extends z.ZodType>(
+  entry: Entry,
+  maxLength: number,
+  cut: (list: unknown[]) => unknown[],
+) {
   return z.preprocess(
     (value, context) => {
-      if (Array.isArray(value) && value.length > maxLength) {
-        context.addIssue(`must have at most ${maxLength} entries`);
-      }
+      if (!Array.isArray(value)) return value;
+      if (value.length <= maxLength) return cut(value);
+      context.addIssue(`must have at most ${maxLength} entries`);
       return value;
     },
     z.array(entry).meta({ maxItems: maxLength }),
   );
+}
+
+/** Only its first wrong entry is reported: describing a million would hold up the process for seconds. */
+export function listOf<Entry extends z.ZodType>(entry: Entry, maxLength: number) {
+  return bounded(entry, maxLength, (list) => {
+    const wrong = list.findIndex((value) => !entry.validate(value));
+    return wrong < 0 ? list : list.slice(0, wrong + 1);
+  });
+}
+
+/** The records or events of one request. */
+export function batchOf<Entry extends z.ZodType>(entry: Entry) {
+  return bounded(entry, MAX_BATCH, (list) => list);
 }
 
 export const pagingQuery = z.object({

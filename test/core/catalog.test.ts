@@ -164,6 +164,14 @@ describe("bad input is refused by field, and nothing of the request is stored", 
     expect(await org.as("ann").home()).toHaveLength(3);
   });
 
+  test("in a list with a great many faults, of which the first is named", async () => {
+    const org = await foyer.organisation();
+    const { body } = await org.send("PUT", "/groups/g", group("g", ["user:ann", ...Array(199_999).fill("")]));
+    expect(new Set(body.errors.map(({ field }: { field: string }) => field))).toEqual(
+      new Set(["members[1]"]),
+    );
+  });
+
   test("in a batch of events", async () => {
     const org = await foyer.organisation(page("p"));
     const good = event("view", "p", "ann");

@@ -218,6 +218,17 @@ describe("read history", () => {
     expect(await sourcesOf(org)).toEqual(["trending: d"]);
   });
 
+  test("is rebuilt for people and pages whose ids hold quotes, escapes and other scripts", async () => {
+    const ids = ["it's \\' \\N", '{a,"b"}\\', "?%_", "李 😀"];
+    const org = await trending([...ids, "unread"], ...ids.map((id) => user(id)));
+    await org.report(ids.flatMap((person) => ids.map((id) => event("view", id, person, NOW))));
+    await org.refresh();
+    await foyer.services.cache.clear();
+    expect(await Promise.all(ids.map((person) => settledHome(org, person)))).toEqual(
+      ids.map(() => ["unread"]),
+    );
+  });
+
   test("a view just before the cache is emptied is filtered, or the answer says it is degraded", async () => {
     const ids = range(8, "p");
     const org = await trending(ids);

@@ -251,6 +251,16 @@ describe("nothing counts twice", () => {
     }
   });
 
+  test("ten years of old events, imported twice, make nothing trend", async () => {
+    const org = await foyer.organisation(page("p"));
+    const history = Array.from({ length: 120 }, (_, month) => views("p", 5, NOW - (8 + 31 * month) * DAY));
+    await org.report(...history);
+    await org.report(...history);
+    expect(await scores(org)).toEqual({});
+    const { items } = await org.as("ann").get("/home");
+    expect(items).toMatchObject([{ source: "popular", why: { viewers: 5 } }]);
+  });
+
   test("replaying the stream changes no number", async () => {
     const org = await foyer.organisation(page("p"));
     await org.report(views("p", 4), views("p", 3, NOW - DAY), event("comment", "p", "bob"));

@@ -20,6 +20,8 @@ export class AccessIndex {
   organisation = { id: "", name: "" };
   settings: Settings = withDefaults({});
   excludedSpaces: ReadonlySet<string> = new Set();
+  /** The rights of someone who is signed out, as of the last `catchUp`: to read public spaces, and no more. */
+  stranger: Viewer;
 
   readonly #db: Db;
   readonly #org: string;
@@ -33,6 +35,7 @@ export class AccessIndex {
     this.#db = db;
     this.#org = org;
     this.#slots = slots;
+    this.stranger = this.#strangerReading([]);
   }
 
   /** The person's rights at this version or a later one; nothing if they are unknown or not active. */
@@ -86,7 +89,15 @@ export class AccessIndex {
     this.organisation = { id: changes.id, name: changes.name };
     this.settings = withDefaults(changes.settings);
     this.excludedSpaces = new Set(this.settings.ranking.excludedSpaces);
+    const publicGrants = (this.settings.allowPublic && policy.grantsOf("public")) || [];
+    this.stranger = this.#strangerReading(publicGrants.map(({ space }) => space));
     this.#version = changes.version;
+  }
+
+  #strangerReading(spaces: string[]): Viewer {
+    const none = this.#slots.setOf([]);
+    const granted = { reader: this.#slots.setOf(spaces), writer: none, admin: none };
+    return new Viewer({ id: "", name: "", admin: false, guest: true }, ["public"], [granted], this.#slots);
   }
 
   async #resolve(policy: Policy, person: Person): Promise<Viewer> {

@@ -19,6 +19,8 @@ interface LayoutProps {
   narrow?: boolean;
   /** Names of further assets: style sheets and scripts. */
   assets?: string[];
+  /** Further elements of the document's head. */
+  head?: Child;
   children?: Child;
 }
 
@@ -67,7 +69,15 @@ function Navigation({
   );
 }
 
-export function Layout({ title, visitor, section, narrow, assets = [], children }: LayoutProps): JSX.Element {
+export function Layout({
+  title,
+  visitor,
+  section,
+  narrow,
+  assets = [],
+  head,
+  children,
+}: LayoutProps): JSX.Element {
   const name = visitor?.resident.access.organisation.name ?? "Foyer";
   return (
     <html lang="en">
@@ -83,6 +93,7 @@ export function Layout({ title, visitor, section, narrow, assets = [], children 
             <script type="module" src={assetPath(asset)} />
           ),
         )}
+        {head}
       </head>
       <body>
         <a class="skip" href="#main">

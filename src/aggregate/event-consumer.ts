@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { markRankingsStale } from "../catalog/stale-rankings.ts";
+import type { ErasedEvents } from "../ingest/erased-events.ts";
 import { type EventMessage, eventMessageSchema } from "../ingest/events.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Log } from "../platform/log.ts";
@@ -26,16 +27,20 @@ interface Services {
   db: Db;
   warehouse: Warehouse;
   log: Log;
+  erasedEvents: ErasedEvents;
   rememberReads(messages: EventMessage[]): Promise<void>;
 }
 
+export type EventHandler = (batch: Delivery[], options?: { isReplay: boolean }) => Promise<void>;
+
 /** Every step is idempotent, so a batch that fails half-way is simply handled again. */
-export function createEventHandler(services: Services): (batch: Delivery[]) => Promise<void> {
-  const { db, warehouse, rememberReads } = services;
+export function createEventHandler(services: Services): EventHandler {
+  const { db, warehouse, erasedEvents, rememberReads } = services;
   let lastInsertAt = Number.NEGATIVE_INFINITY;
 
-  return async (batch) => {
-    const messages = await parseOrSetAside(services, "events", eventMessageSchema, batch);
+  return async (batch, options) => {
+    const parsed = await parseOrSetAside(services, "events", eventMessageSchema, batch);
+    const messages = await erasedEvents.drop(parsed);
     const rows = messages.reduce((total, { events }) => total + events.length, 0);
     if (rows === 0) return;
     const wait = lastInsertAt + SMALL_INSERT.gapMs - performance.now();
@@ -46,5 +51,7 @@ export function createEventHandler(services: Services): (batch: Delivery[]) => P
     const orgs = messages.map(({ org }) => org);
     // Bits after rows: if the cache is emptied in between, a rebuild from the warehouse finds these reads.
     await Promise.all([markRankingsStale(db, orgs), rememberReads(messages)]);
+    // An erasure waits for the counting consumer's batch, but knows nothing of a replay's.
+    if (options?.isReplay) await erasedEvents.eraseAgain(messages);
   };
 }

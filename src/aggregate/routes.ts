@@ -10,8 +10,8 @@ import { idOf } from "../platform/item-ref.ts";
 import { unavailable } from "../platform/problem.ts";
 import { waitForConsumer } from "../platform/stream/catch-up.ts";
 import { countRejected } from "../platform/stream/rejects.ts";
-import type { Delivery, Stream } from "../platform/stream/stream.ts";
-import { COUNTING } from "./event-consumer.ts";
+import type { Stream } from "../platform/stream/stream.ts";
+import { COUNTING, type EventHandler } from "./event-consumer.ts";
 import { QUARTER, WEEK } from "./scores.ts";
 import { createTopLists, type TopListServices } from "./top-lists.ts";
 
@@ -21,7 +21,7 @@ interface Services extends TopListServices {
   guards: Guards;
   relayOutbox(): Promise<void>;
   catchUps: (() => Promise<void>)[];
-  handleEvents(batch: Delivery[]): Promise<void>;
+  handleEvents: EventHandler;
 }
 
 export function aggregateRoutes(services: Services): Route[] {
@@ -86,7 +86,7 @@ export function aggregateRoutes(services: Services): Route[] {
         const subscription = { topic: COUNTING.topic, consumer: `replay-${randomUUID()}` };
         let messages = 0;
         const stop = await stream.consume(subscription, async (batch) => {
-          await handleEvents(batch);
+          await handleEvents(batch, { isReplay: true });
           messages += batch.length;
         });
         try {

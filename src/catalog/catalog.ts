@@ -41,9 +41,22 @@ export interface Catalog {
   change(by: Acting, steps: { access?: Step; items?: Step }, options?: Side): Promise<Outcome>;
 }
 
-const DELETE = { user: deletePerson, group: deleteGroup, space: deleteSpace, page: deletePage };
+interface Services {
+  db: Db;
+  clock: Clock;
+  stamp(): number;
+  /** Removes every trace of a deleted person, also of one whose record never arrived. */
+  erase(writing: CatalogWriting, person: string): Promise<void>;
+}
 
-export function createCatalog(db: Db, clock: Clock): Catalog {
+export function createCatalog({ db, clock, stamp, erase }: Services): Catalog {
+  async function deleteAndErase(writing: CatalogWriting, person: string): Promise<number> {
+    await deletePerson(writing, person);
+    await erase(writing, person);
+    return 1;
+  }
+  const DELETE = { user: deleteAndErase, group: deleteGroup, space: deleteSpace, page: deletePage };
+
   const change: Catalog["change"] = ({ org, actor }, steps, { manager = "wiki" } = {}) => {
     return db.transaction().execute(async (transaction) => {
       const now = new Date(clock());
@@ -53,7 +66,7 @@ export function createCatalog(db: Db, clock: Clock): Catalog {
         const step = steps[scope];
         if (!step) continue;
         changed += await writeVersioned(transaction, org, scope, (version) =>
-          step({ transaction, org, version, now, actor, manager, skipped }),
+          step({ transaction, org, version, now, actor, manager, skipped, stamp }),
         );
       }
       if (changed > 0) await markRankingsStale(transaction, [org]);

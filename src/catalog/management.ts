@@ -22,6 +22,8 @@ export interface CatalogWriting extends Writing, Acting {
   manager: Manager;
   /** Collects the records that the wiki sent and Foyer manages. */
   skipped: Skipped[];
+  /** The present in microseconds, on the scale of events. */
+  stamp(): number;
 }
 
 export interface ManagedEdit<Kind extends ManagedKind> {

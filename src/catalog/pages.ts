@@ -14,6 +14,7 @@ import {
   refuseField,
   type Writing,
 } from "./rows.ts";
+import { ANONYMOUS, erasedAmong } from "./tombstones.ts";
 
 /** A page and its ancestors together. Whatever ends up deeper, after a move, is invisible. */
 export const MAX_PAGE_DEPTH = 100;
@@ -73,10 +74,17 @@ export async function putPages(
   writing: CatalogWriting,
   records: Located<RecordOf<"page">>[],
 ): Promise<number> {
+  const erased = await erasedAmong(
+    writing,
+    records.map(({ author }) => author),
+  );
+  const unsigned = records.map((record) =>
+    erased.has(record.author) ? { ...record, author: ANONYMOUS } : record,
+  );
   const changes = await editRows(
     writing,
     "items",
-    records.map((record) => ({
+    unsigned.map((record) => ({
       key: itemRef("page", record.id),
       apply: (stored) => pageRow(record, stored, writing.now),
     })),

@@ -1,6 +1,7 @@
 import { type CatalogWriting, editManaged, type ManagedEdit, type Manager } from "./management.ts";
 import type { RecordOf } from "./records.ts";
 import { keepOrSet, type Row } from "./rows.ts";
+import { erasedAmong, markReturned } from "./tombstones.ts";
 
 type PersonRecord = Omit<RecordOf<"user">, "kind">;
 
@@ -23,7 +24,19 @@ async function edit(writing: CatalogWriting, edits: ManagedEdit<"user">[]): Prom
 }
 
 /** Someone who leaves the company is deactivated whoever manages their record. */
-export function putPeople(writing: CatalogWriting, records: PersonRecord[]): Promise<number> {
+export async function putPeople(writing: CatalogWriting, sent: PersonRecord[]): Promise<number> {
+  const erased = await erasedAmong(
+    writing,
+    sent.map(({ id }) => id),
+  );
+  // A sync must not undo a deletion that was made in Foyer.
+  const isBarred = (id: string): boolean => erased.get(id) === "foyer" && writing.manager === "wiki";
+  for (const id of erased.keys()) if (isBarred(id)) writing.skipped.push({ kind: "user", id });
+  await markReturned(
+    writing,
+    [...erased.keys()].filter((id) => !isBarred(id)),
+  );
+  const records = sent.filter(({ id }) => !isBarred(id));
   return edit(
     writing,
     records.map((record) => ({
@@ -35,17 +48,20 @@ export function putPeople(writing: CatalogWriting, records: PersonRecord[]): Pro
 }
 
 /** The id stands in for the name until the person's own record arrives. A deleted person stays deleted. */
-export function createMissingPeople(writing: CatalogWriting, ids: string[]): Promise<number> {
+export async function createMissingPeople(writing: CatalogWriting, ids: string[]): Promise<number> {
+  const erased = await erasedAmong(writing, ids);
   return edit(
     writing,
-    ids.map((id) => ({
-      key: id,
-      apply: (stored) => (stored ? undefined : personRow({ id, name: id }, writing.manager)),
-    })),
+    ids
+      .filter((id) => !erased.has(id))
+      .map((id) => ({
+        key: id,
+        apply: (stored) => (stored ? undefined : personRow({ id, name: id }, writing.manager)),
+      })),
   );
 }
 
-/** The wiki may delete anyone, and then manages what is left. */
+/** The wiki may delete anyone. Call it through `catalog.delete`, which goes on to erase the person. */
 export async function deletePerson(writing: CatalogWriting, id: string): Promise<number> {
   const blank = { name: "", email: null, admin: false, deleted: true, managed_by: writing.manager };
   const apply = (stored: Row<"people"> | undefined) =>

@@ -4,7 +4,7 @@ import type { Database, Db } from "../platform/database/database.ts";
 import { notFound, Problem, unavailable } from "../platform/problem.ts";
 
 /** What processes keep in memory, by what changes it. A transaction that takes several takes them in this order. */
-export const SCOPES = ["access", "items", "marks", "credentials"] as const;
+export const SCOPES = ["access", "items", "marks", "credentials", "erasures"] as const;
 export type Scope = (typeof SCOPES)[number];
 export type Versions = Record<Scope, number>;
 
@@ -36,6 +36,15 @@ export async function writeVersioned(
       .execute();
   }
   return changed;
+}
+
+/** Waits for the organisation's writers, and keeps new ones out until the transaction ends. */
+export async function lockVersions(transaction: Db, org: string): Promise<void> {
+  for (const scope of SCOPES) await writeVersioned(transaction, org, scope, async () => 0);
+}
+
+export async function raiseVersions(transaction: Db, org: string, scopes: Scope[]): Promise<void> {
+  for (const scope of scopes) await writeVersioned(transaction, org, scope, async () => 1);
 }
 
 const READ_VERSIONS = {

@@ -8,6 +8,7 @@ import { createCredentials } from "../identity/credentials.ts";
 import { createGuards } from "../identity/guards.ts";
 import { createRateLimit } from "../identity/rate-limits.ts";
 import { loadRootKey } from "../identity/root-key.ts";
+import { createErasedEvents } from "../ingest/erased-events.ts";
 import { createIngest } from "../ingest/ingest.ts";
 import { createPermissions } from "../permissions/permissions.ts";
 import { createBatchedReader } from "../platform/cache/batched-reader.ts";
@@ -16,6 +17,7 @@ import type { Config } from "../platform/config.ts";
 import type { Log } from "../platform/log.ts";
 import type { Stores } from "../platform/stores.ts";
 import { createOutboxRelay } from "../platform/stream/outbox.ts";
+import { erasePerson } from "../privacy/erase-person.ts";
 import type { PersonalData } from "../privacy/personal-data.ts";
 import { createQa } from "../qa/qa.ts";
 
@@ -34,7 +36,9 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
   const rememberReads = readHistory.remember;
   const ranker = createRanker(stores, clock);
   const marks = createMarks(db);
-  const ingest = createIngest({ ...base, rememberReads });
+  const erasedEvents = createErasedEvents(stores);
+  const personalData: PersonalData[] = [];
+  const ingest = createIngest({ ...base, erasedEvents, rememberReads });
 
   return {
     ...base,
@@ -46,16 +50,22 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
     ranker,
     marks,
     guards: createGuards({ credentials, rootKey, limitRate }),
-    catalog: createCatalog(db, clock),
+    catalog: createCatalog({
+      db,
+      clock,
+      stamp: ingest.stamp,
+      erase: (writing, person) => erasePerson(writing, person, personalData),
+    }),
+    erasedEvents,
     ingest,
     qa: createQa({ ...base, ingest }),
     home: createHome({ ...base, ranker, readHistory, marks, deadlineMs }),
-    handleEvents: createEventHandler({ ...base, rememberReads }),
+    handleEvents: createEventHandler({ ...base, erasedEvents, rememberReads }),
     relayOutbox: createOutboxRelay(db, stream),
     /** What `POST /admin/refresh` waits for, besides the counting of events. A feature adds its own consumers. */
     catchUps: [] as (() => Promise<void>)[],
     /** How each feature erases and exports what it holds about a person. */
-    personalData: [] as PersonalData[],
+    personalData,
   };
 }
 

@@ -23,3 +23,8 @@ export function sliceAt(org: string, person: string, time: number): Slice {
   const number = Math.floor((time - shift) / SLICE);
   return { key: `read:${org}:${number}:${person}`, since: number * SLICE + shift - REMEMBERED };
 }
+
+/** The keys of every slice that the cache may still or already hold. */
+export function liveSliceKeys(org: string, person: string, time: number): string[] {
+  return [-2, -1, 0, 1].map((slices) => sliceAt(org, person, time + slices * SLICE).key);
+}

@@ -37,11 +37,17 @@ const streamedEvent = z.tuple([
 export type StreamedEvent = [type: EventType, item: ItemRef, person: string, micros: number, id: string];
 
 /** One message holds all the events of one request, which makes the request all or nothing. */
-export const eventMessageSchema = z.object({ org: orgKey, events: z.array(streamedEvent) });
+export const eventMessageSchema = z.object({
+  org: orgKey,
+  events: z.array(streamedEvent),
+  sent: z.int().optional(),
+});
 
 export interface EventMessage {
   org: string;
   events: StreamedEvent[];
+  /** When reported events arrived, in microseconds: their own times may lie a little ahead. */
+  sent?: number | undefined;
 }
 
 /** Keyed by an item as well, so that a huge organisation spreads over all partitions. */

@@ -4,6 +4,7 @@ import { ensure } from "../platform/collections.ts";
 import { type ItemRef, itemRef } from "../platform/item-ref.ts";
 import type { Log } from "../platform/log.ts";
 import type { Stream } from "../platform/stream/stream.ts";
+import type { ErasedEvents } from "./erased-events.ts";
 import { type EventMessage, type ReportedEvent, type StreamedEvent, toMessage } from "./events.ts";
 
 export interface Ingest {
@@ -19,10 +20,11 @@ interface Services {
   stream: Stream;
   clock: Clock;
   log: Log;
+  erasedEvents: ErasedEvents;
   rememberReads(messages: EventMessage[]): Promise<void>;
 }
 
-export function createIngest({ stream, clock, log, rememberReads }: Services): Ingest {
+export function createIngest({ stream, clock, log, erasedEvents, rememberReads }: Services): Ingest {
   let lastStamp = 0;
 
   function stamp(): number {
@@ -55,7 +57,8 @@ export function createIngest({ stream, clock, log, rememberReads }: Services): I
           id ?? "",
         ],
       );
-      await stream.publish("events", [toMessage({ org, events })]);
+      const [kept] = await erasedEvents.drop([{ org, events, sent: stamp() }]);
+      if (kept) await stream.publish("events", [toMessage(kept)]);
     },
     view: (org, person, item) => publishViews({ org, event: ["view", item, person, stamp(), ""] }),
   };

@@ -12,6 +12,8 @@ import type { Viewer } from "./viewer.ts";
 export interface Resident {
   access: AccessIndex;
   items: ItemIndex;
+  /** The version of erasures when it was made. */
+  erasures: number;
 }
 
 /** An organisation as one request sees it: with versions read after the request arrived. */
@@ -43,18 +45,26 @@ export function createPermissions(database: Pick<Database, "db" | "runPrepared">
   });
   setInterval(() => residents.purgeStale(), MINUTE).unref();
 
-  function createResident(org: string): Resident {
+  function createResident(org: string, erasures: number): Resident {
     const slots = new SpaceSlots();
     return {
       access: new AccessIndex(database.db, org, slots),
       items: new ItemIndex(database.db, org, slots),
+      erasures,
     };
   }
 
   return {
     async enter(org) {
       const versions = (await readVersions(org)).get(org);
-      return versions && { org, versions, resident: ensure(residents, org, () => createResident(org)) };
+      // An erasure leaves no rows that a delta could tell of, so all that is held is read afresh.
+      if (!versions || (residents.peek(org)?.erasures ?? 0) < versions.erasures) residents.delete(org);
+      if (!versions) return undefined;
+      return {
+        org,
+        versions,
+        resident: ensure(residents, org, () => createResident(org, versions.erasures)),
+      };
     },
   };
 }

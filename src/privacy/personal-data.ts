@@ -1,7 +1,6 @@
 import type { Db } from "../platform/database/database.ts";
 
-/** The author of what an erased person wrote. It is not a valid id, so nobody can become this person. */
-export const ANONYMOUS = "";
+export { ANONYMOUS } from "../catalog/tombstones.ts";
 
 export interface DataSubject {
   org: string;

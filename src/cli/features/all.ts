@@ -2,9 +2,10 @@ import type { Services } from "../services.ts";
 import { adminFeature } from "./admin.ts";
 import type { Feature } from "./feature.ts";
 import { homeFeature } from "./home.ts";
+import { privacyFeature } from "./privacy.ts";
 import { qaFeature } from "./qa.ts";
 import { webFeature } from "./web.ts";
 
 export function allFeatures(services: Services): Feature[] {
-  return [homeFeature, webFeature, adminFeature, qaFeature].map((wire) => wire(services));
+  return [homeFeature, webFeature, adminFeature, qaFeature, privacyFeature].map((wire) => wire(services));
 }

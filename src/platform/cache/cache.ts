@@ -26,6 +26,8 @@ export interface Cache {
   /** True for the first caller, and false for all others until the time is up. */
   claim(key: string, ttlMs: number): Promise<boolean>;
   delete(keys: string[]): Promise<void>;
+  /** The keys that contain this text, some at a time. It walks the whole store. */
+  keys(containing: string): AsyncIterable<string[]>;
   /** Empties this installation's keys. */
   clear(): Promise<void>;
   close(): Promise<void>;

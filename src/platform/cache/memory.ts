@@ -48,6 +48,9 @@ export function openMemoryCache(maxBytes = 256 * 2 ** 20): Cache {
     async delete(keys) {
       for (const key of keys) store.delete(key);
     },
+    async *keys(containing) {
+      yield [...store.keys()].filter((key) => key.includes(containing));
+    },
     clear: async () => store.clear(),
     close: async () => store.clear(),
   };

@@ -77,6 +77,12 @@ export async function openRedis(url: string, namespace: string, log: Log): Promi
     async delete(keys) {
       if (keys.length > 0) await redis.unlink(keys.map(named)).catch(refuse);
     },
+    async *keys(containing) {
+      const match = named(`*${containing.replace(/[\\*?[\]]/g, "\\$&")}*`);
+      for await (const keys of redis.scanStream({ match, count: 1000 })) {
+        yield (keys as string[]).map((key) => key.slice(named("").length));
+      }
+    },
     async clear() {
       for await (const keys of redis.scanStream({ match: named("*"), count: 1000 })) {
         if (keys.length > 0) await redis.unlink(keys);

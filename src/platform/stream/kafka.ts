@@ -44,6 +44,8 @@ async function createMissingTopics(admin: Admin, names: string[]): Promise<void>
       numPartitions: PARTITIONS,
       configEntries: [
         { name: "retention.ms", value: String(RETENTION_DAYS * DAY) },
+        // Only closed segments expire, and the default would keep erased events for another week.
+        { name: "segment.ms", value: String(DAY) },
         { name: "max.message.bytes", value: String(MAX_MESSAGE_BYTES) },
       ],
     }));

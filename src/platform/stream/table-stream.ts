@@ -83,7 +83,16 @@ export function openTableStream(db: Db, log: Log): Stream {
         .select((column) => column.fn.max<number | null>("position").as("end"))
         .where("topic", "=", subscription.topic)
         .executeTakeFirstOrThrow();
-      return async () => (await committed(subscription)) >= (end ?? 0);
+      // Asks for what is left, because deleting an organisation may take the last message away.
+      return async () =>
+        !(await db
+          .selectFrom("stream_messages")
+          .select("position")
+          .where("topic", "=", subscription.topic)
+          .where("position", ">", await committed(subscription))
+          .where("position", "<=", end ?? 0)
+          .limit(1)
+          .executeTakeFirst());
     },
 
     async forget({ topic, consumer }) {

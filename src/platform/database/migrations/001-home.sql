@@ -20,6 +20,7 @@ create table versions (
 ) with (fillfactor = 50);
 
 -- Catalog rows are marked deleted and stay, so that other processes see the deletion as a change.
+-- Only an erasure removes rows, and it makes every process read the organisation afresh.
 create table people (
   org text collate "C" not null references organisations on delete cascade,
   id text collate "C" not null,

@@ -1,0 +1,16 @@
+import { repeat } from "../../platform/background.ts";
+import { MINUTE, SECOND } from "../../platform/clock.ts";
+import { organisationRoutes } from "../../privacy/organisation-routes.ts";
+import { createPurge } from "../../privacy/purge.ts";
+import type { Services } from "../services.ts";
+import type { Feature } from "./feature.ts";
+
+export function privacyFeature(services: Services): Feature {
+  const { catchUps, log } = services;
+  const purge = createPurge(services);
+  catchUps.push(() => purge(AbortSignal.timeout(2 * MINUTE)));
+  return {
+    routes: organisationRoutes(services),
+    startWorkers: async () => [repeat({ name: "Finishing erasures", pauseMs: 2 * SECOND, log }, purge)],
+  };
+}

@@ -1,0 +1,37 @@
+import { randomUUID } from "node:crypto";
+import { pagesAs } from "../support/pages.ts";
+import { event, group, page, space, user, views } from "../support/records.ts";
+
+/** An organisation in which one person, whose id, name and email occur nowhere else, has used every feature. */
+export async function withBusyPerson(foyer) {
+  const mark = randomUUID().slice(0, 8);
+  const person = { id: `zed-${mark}`, name: `Zedekiah ${mark}`, email: `z.${mark}@example.com` };
+  const { id } = person;
+  const subject = `user:${id}`;
+  const org = await foyer.organisation(
+    user(id, { ...person, admin: true }),
+    group("team", [subject, "user:ann"]),
+    space("private", [subject, "user:ann"], "admin"),
+    space("forum", ["everyone"], "writer"),
+    ["read", "liked", "hidden", "fresh"].map((name) => page(name)),
+    page("written", { author: id }),
+    page("restricted", { restrictedTo: [subject] }),
+  );
+  const zed = org.as(id);
+  await org.report(
+    ["read", "liked", "written", "fresh"].flatMap((name) => views(name, 3)),
+    ["view", "like", "comment"].map((type) => event(type, "liked", id, foyer.now - 1000)),
+  );
+  await zed.post("/pages/read/view");
+  await zed.put("/pages/liked/like");
+  await zed.put("/pages/hidden/hide");
+  await zed.post("/pages/read/comments", { body: "A remark" });
+  await zed.patch("/admin/settings", { allowPublic: true });
+
+  const token = await org.withToken(id);
+  const pages = await pagesAs(foyer, org, id);
+  await org.refresh();
+  await zed.home();
+  await org.as("ann").home();
+  return { org, person, zed, token, pages };
+}

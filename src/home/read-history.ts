@@ -9,7 +9,7 @@ import type { ItemRef } from "../platform/item-ref.ts";
 import type { Stores } from "../platform/stores.ts";
 import { bitsToAdd, type Fingerprint, fingerprintOf } from "./bloom.ts";
 import { OVERLAP, SLICE_LIFETIME, type Slice, sliceAt } from "./history-slices.ts";
-import { createSettling } from "./settling.ts";
+import { createSettling, trackMissedWrites } from "./settling.ts";
 
 export interface ReadHistory {
   /** Sets the bits of the views among the events. */
@@ -92,6 +92,7 @@ export function createReadHistory(
   }
 
   const settle = createSettling(cache, stream);
+  const missedWrites = trackMissedWrites(stream);
 
   async function rebuildTogether(readers: Reader[]): Promise<void> {
     await cache.orBits(
@@ -136,9 +137,10 @@ export function createReadHistory(
   }
 
   return {
-    remember,
+    remember: (messages) => remember(messages).catch(missedWrites.note),
     settle,
     async filterOf(org, person, patience) {
+      if (missedWrites.areOutstanding()) patience.giveUp(PART);
       const slice = sliceAt(org, person, clock());
       let filter = await readKey(slice.key).catch((error) => patience.giveUp(PART, error));
       if (filter === undefined) return NO_READS;

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { setTimeout } from "node:timers/promises";
 import { COUNTING } from "../aggregate/event-consumer.ts";
 import type { Cache } from "../platform/cache/cache.ts";
 import { DAY, SECOND } from "../platform/clock.ts";
@@ -10,6 +11,10 @@ import type { Stream } from "../platform/stream/stream.ts";
 /** Random bytes that name the time since the cache was last emptied. Two writers only make a third name. */
 const EPOCH_KEY = "read:epoch";
 const LIFETIME = 3650 * DAY;
+
+function waitForCounting(stream: Stream): Promise<void> {
+  return waitForConsumer(stream, COUNTING, AbortSignal.timeout(5 * SECOND));
+}
 
 /**
  * Returns a function that resolves once the warehouse has every view whose bits may have been lost with the cache.
@@ -30,12 +35,41 @@ export function createSettling(cache: Cache, stream: Stream): () => Promise<void
 
   async function waitOnce(key: string): Promise<void> {
     if ((await cache.get([key]))[0]) return;
-    await waitForConsumer(stream, COUNTING, AbortSignal.timeout(5 * SECOND));
+    await waitForCounting(stream);
     await cache.orBits([{ key, value: Buffer.of(1) }], LIFETIME);
   }
 
   return async () => {
     const key = `read:settled:${await currentEpoch()}`;
     await ensure(waits, key, () => waitOnce(key).finally(() => waits.delete(key)));
+  };
+}
+
+/** Bits that this process failed to set are missing from filters that look complete, until the consumer has set them. */
+export function trackMissedWrites(stream: Stream): {
+  note(error: unknown): never;
+  areOutstanding(): boolean;
+} {
+  let missed = 0;
+  let madeGood = 0;
+
+  async function watch(): Promise<void> {
+    while (madeGood < missed) {
+      const upTo = missed;
+      try {
+        await waitForCounting(stream);
+        madeGood = upTo;
+      } catch {
+        await setTimeout(SECOND, undefined, { ref: false });
+      }
+    }
+  }
+
+  return {
+    note(error) {
+      if (missed++ === madeGood) void watch();
+      throw error;
+    },
+    areOutstanding: () => madeGood < missed,
   };
 }

@@ -1,44 +1,108 @@
 import { randomUUID } from "node:crypto";
+import { sql } from "kysely";
 import { z } from "zod";
 import { UNKNOWN_AUTHOR } from "../permissions/item-index.ts";
 import type { Db } from "../platform/database/database.ts";
-import { id } from "../platform/fields.ts";
+import { id, text } from "../platform/fields.ts";
+import { createdEarlier } from "../platform/http/idempotency.ts";
 import type { ItemRef } from "../platform/item-ref.ts";
-import { invalid } from "../platform/problem.ts";
+import { cutPage, type Page, type Paging, readCursor } from "../platform/keyset.ts";
 import { addToOutbox } from "../platform/stream/outbox.ts";
 import { toMessage } from "./events.ts";
+
+export const commentBody = text(10_000);
 
 export const commentSchema = z.object({
   id,
   body: z.string(),
-  author: z.object({ id, name: z.string() }),
+  author: z.object({ id: z.string(), name: z.string() }),
   createdAt: z.iso.datetime(),
+  editedAt: z.iso.datetime().nullable(),
 });
-type Comment = z.infer<typeof commentSchema>;
+export type Comment = z.infer<typeof commentSchema>;
 
 interface NewComment {
   org: string;
   item: ItemRef;
+  /** The question or the answer, when the item is a question. */
+  post?: string;
   author: { id: string; name: string };
   body: string;
   micros: number;
+  /** Calls with the same key make one comment. */
+  key?: string | undefined;
 }
 
-export async function addComment(db: Db, { org, item, author, body, micros }: NewComment): Promise<Comment> {
+/** `first` runs in the same transaction, before a comment that is not a retry is written. */
+export function addComment(
+  db: Db,
+  { org, item, post, author, body, micros, key }: NewComment,
+  first?: (transaction: Db, id: string) => Promise<void>,
+): Promise<Comment> {
   const id = randomUUID();
   const created_at = new Date(micros / 1000);
-  await db.transaction().execute(async (transaction) => {
-    await transaction
-      .insertInto("comments")
-      .values({ org, item, id, author: author.id, body, created_at })
-      .execute();
-    await addToOutbox(
-      transaction,
-      "events",
-      toMessage({ org, events: [["comment", item, author.id, micros, id]] }),
-    );
+  return db.transaction().execute(async (transaction) => {
+    const request = ["comment", post ?? item, body];
+    const earlier = await createdEarlier(transaction, { org, person: author.id, key, request, id });
+    if (!earlier) {
+      await first?.(transaction, id);
+      await transaction
+        .insertInto("comments")
+        .values({ org, item, post, id, author: author.id, body, created_at })
+        .execute();
+      const message = toMessage({ org, events: [["comment", item, author.id, micros, id]] });
+      await addToOutbox(transaction, "events", message);
+    }
+    return present({
+      id: earlier ?? id,
+      body,
+      author: author.id,
+      name: author.name,
+      created_at,
+      edited_at: null,
+    });
   });
-  return { id, body, author: { id: author.id, name: author.name }, createdAt: created_at.toISOString() };
+}
+
+interface Row {
+  id: string;
+  body: string;
+  author: string;
+  name: string | null;
+  created_at: Date;
+  edited_at: Date | null;
+}
+
+function present({ id, body, author, name, created_at, edited_at }: Row): Comment {
+  return {
+    id,
+    body,
+    author: { id: author, name: name ?? UNKNOWN_AUTHOR },
+    createdAt: created_at.toISOString(),
+    editedAt: edited_at?.toISOString() ?? null,
+  };
+}
+
+/** One page of comments for each of several items or posts, oldest first. It checks no permission. */
+export async function listCommentsOfMany(
+  db: Db,
+  org: string,
+  column: "item" | "post",
+  targets: string[],
+  { limit, cursor }: Paging,
+): Promise<Page<Comment>[]> {
+  const { rows } = await sql<Row & { target: string; position: number }>`
+    select target, comment.*, (select name from people where org = ${org} and id = author and not deleted) as name
+    from unnest(${targets}::text[]) as target, lateral (
+      select position, id, body, author, created_at, edited_at from comments
+      where org = ${org} and ${sql.id(column)} = target and position > ${readCursor(cursor)?.[0] ?? 0}
+      order by position limit ${limit + 1}
+    ) as comment order by position`.execute(db);
+  return targets.map((target) => {
+    const own = rows.filter((row) => row.target === target);
+    const { items, next } = cutPage(own, limit, ({ position }) => [position, ""]);
+    return { items: items.map(present), next };
+  });
 }
 
 /** Oldest first. */
@@ -46,32 +110,7 @@ export async function listComments(
   db: Db,
   org: string,
   item: ItemRef,
-  { limit, cursor = "0" }: { limit: number; cursor?: string | undefined },
-): Promise<{ items: Comment[]; next: string | null }> {
-  if (!/^\d{1,15}$/.test(cursor))
-    throw invalid({ field: "cursor", message: "must be the `next` of an earlier answer" });
-  const rows = await db
-    .selectFrom("comments")
-    .leftJoin("people", (join) =>
-      join
-        .onRef("people.org", "=", "comments.org")
-        .onRef("people.id", "=", "author")
-        .on("deleted", "=", false),
-    )
-    .select(["position", "comments.id", "body", "author", "name", "created_at"])
-    .where("comments.org", "=", org)
-    .where("item", "=", item)
-    .where("position", ">", Number(cursor))
-    .orderBy("position")
-    .limit(limit + 1)
-    .execute();
-  return {
-    items: rows.slice(0, limit).map(({ id, body, author, name, created_at }) => ({
-      id,
-      body,
-      author: { id: author, name: name ?? UNKNOWN_AUTHOR },
-      createdAt: created_at.toISOString(),
-    })),
-    next: rows.length > limit ? String(rows[limit - 1]?.position) : null,
-  };
+  paging: Paging,
+): Promise<Page<Comment>> {
+  return (await listCommentsOfMany(db, org, "item", [item], paging))[0] as Page<Comment>;
 }

@@ -5,10 +5,11 @@ import { type Guards, keyAllows } from "../identity/guards.ts";
 import { requireVisible } from "../permissions/visible.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
-import { batchOf, id, pageOf, pagingQuery, text } from "../platform/fields.ts";
+import { batchOf, id, pageOf, pagingQuery } from "../platform/fields.ts";
+import { idempotencyKey } from "../platform/http/idempotency.ts";
 import { API, type Route, route, toggleRoutes } from "../platform/http/route.ts";
 import { Problem } from "../platform/problem.ts";
-import { addComment, commentSchema, listComments } from "./comments.ts";
+import { addComment, commentBody, commentSchema, listComments } from "./comments.ts";
 import { reportedEventSchema } from "./events.ts";
 import type { Ingest } from "./ingest.ts";
 import { setLike } from "./likes.ts";
@@ -94,16 +95,17 @@ export function ingestRoutes({ db, catalog, ingest, guards, clock }: Services): 
       summary: "Comment on a page",
       guard: guards.person,
       params,
-      body: z.strictObject({ body: text(10_000) }),
+      body: z.strictObject({ body: commentBody }),
       status: 201,
       returns: commentSchema,
-      async handle({ caller, params, body: { body } }) {
+      async handle({ caller, params, body: { body }, context }) {
         const { ref: item } = await requireVisible(caller, "page", params.id);
         return addComment(db, {
           org: caller.org,
           item,
           author: caller.viewer.person,
           body,
+          key: idempotencyKey(context),
           micros: ingest.stamp(),
         });
       },

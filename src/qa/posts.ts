@@ -24,6 +24,10 @@ export interface Post extends PostName {
   question: Item;
 }
 
+export function kindOf(post: string, question: string): PostKind {
+  return post === question ? "question" : "answer";
+}
+
 export async function visibleQuestion(caller: AsPerson, id: string): Promise<Item | undefined> {
   const [node] = await caller.resident.items.load([itemRef("question", id)], caller.versions);
   return node && caller.viewer.open(node);

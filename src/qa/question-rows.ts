@@ -1,6 +1,6 @@
 import { type Selectable, sql } from "kysely";
 import { announceItems } from "../catalog/item-announcements.ts";
-import { type Edit, editRows, type Writing } from "../catalog/rows.ts";
+import { type Edit, editRows, type Row, type Writing } from "../catalog/rows.ts";
 import { writeVersioned } from "../catalog/versions.ts";
 import { anyOf, type Db } from "../platform/database/database.ts";
 import type { Tables } from "../platform/database/tables.ts";
@@ -23,6 +23,21 @@ export async function writingItems<Result>(
   return result as Result;
 }
 
+/** A transaction that changes a post. A question's row of `items` may change too, and so it gets a `writing`. */
+export function changingPost<Result>(
+  db: Db,
+  { org, kind, now }: { org: string; kind: "question" | "answer"; now: Date },
+  write: (transaction: Db, writing?: Writing) => Promise<Result>,
+): Promise<Result> {
+  return db
+    .transaction()
+    .execute((transaction) =>
+      kind === "answer"
+        ? write(transaction)
+        : writingItems(transaction, org, now, (writing) => write(transaction, writing)),
+    );
+}
+
 /** Writes questions' rows of `items`, and keeps the topic index in step. Returns how many changed. */
 export async function editQuestionItems(writing: Writing, edits: Edit<"items">[]): Promise<number> {
   const { transaction, org } = writing;
@@ -38,6 +53,15 @@ export async function editQuestionItems(writing: Writing, edits: Edit<"items">[]
     select org, substr(ref, 10), unnest(topics), space, created_at from items
     where org = ${org} and ref = ${anyOf(refs)} and status = 'current' and not deleted`.execute(transaction);
   return refs.length;
+}
+
+export function editQuestionItem(
+  writing: Writing,
+  id: string,
+  fields: Partial<Row<"items">>,
+): Promise<number> {
+  const key = itemRef("question", id);
+  return editQuestionItems(writing, [{ key, apply: (stored) => stored && { ...stored, ...fields } }]);
 }
 
 /** Every write to a question, its answers or its comments holds this lock. Votes do not. */

@@ -59,6 +59,7 @@ declare module "../platform/database/tables.ts" {
       org: string;
       post: string;
       reason: LedgerReason;
+      position: Generated<number>;
       person: string;
       count: number;
       points: number;

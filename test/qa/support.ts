@@ -23,6 +23,11 @@ export function withQa(org: Org) {
   return {
     ...org,
     vote,
+    /** The status of a call such as `POST /questions`. */
+    async status(person: string, call: string, body?: object) {
+      const [method, path] = call.split(" ") as [string, string];
+      return (await org.as(person).send(method, path, body)).status;
+    },
     ask: async (more = {}, person = "ann"): Promise<string> =>
       (
         await org

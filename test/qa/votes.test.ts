@@ -103,14 +103,12 @@ describe("votes", () => {
     const org = await qaOrganisation(foyer);
     const [question, other] = [await org.ask(), await org.ask()];
     const answer = await org.answer(question, "ann");
-    const status = async (person: string, path: string, body: object) =>
-      (await org.as(person).send("POST", path, body)).status;
-    expect(await status("ann", `/answers/${answer}/vote`, { dir: 1 })).toBe(403);
-    expect(await status("ann", `/questions/${question}/vote`, { dir: 1 })).toBe(403);
-    expect(await status("mo", `/questions/${question}/accept`, { answer })).toBe(403);
-    expect(await status("ann", `/questions/${other}/accept`, { answer })).toBe(404);
-    expect(await status("ann", `/questions/${question}/accept`, { answer: question })).toBe(404);
-    expect(await status("ann", `/questions/${question}/accept`, { answer })).toBe(204);
+    expect(await org.status("ann", `POST /answers/${answer}/vote`, { dir: 1 })).toBe(403);
+    expect(await org.status("ann", `POST /questions/${question}/vote`, { dir: 1 })).toBe(403);
+    expect(await org.status("mo", `POST /questions/${question}/accept`, { answer })).toBe(403);
+    expect(await org.status("ann", `POST /questions/${other}/accept`, { answer })).toBe(404);
+    expect(await org.status("ann", `POST /questions/${question}/accept`, { answer: question })).toBe(404);
+    expect(await org.status("ann", `POST /questions/${question}/accept`, { answer })).toBe(204);
     expect(await org.reputation("ann")).toBe(0);
   });
 });

@@ -68,9 +68,12 @@ export interface Tables {
     item: ItemRef;
     position: Generated<number>;
     id: string;
+    /** The question or the answer, when the item is a question. */
+    post: string | null;
     author: string;
     body: string;
     created_at: Date;
+    edited_at: Date | null;
   };
   stale_rankings: OfOrganisation & { revision: Generated<number>; claimed_until: Generated<Date | null> };
   outbox: { id: Generated<number>; topic: string; key: string; value: string };

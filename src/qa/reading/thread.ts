@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { id } from "../../platform/fields.ts";
-import { named } from "../fields.ts";
+import { author, named } from "../fields.ts";
 import type { Direction } from "../tables.ts";
 import { confidence } from "../wilson.ts";
 
@@ -22,8 +22,7 @@ export function figuresOf(up: number, down: number, myVote: Direction): Figures 
 const postSchema = figuresSchema.extend({
   id,
   body: z.string(),
-  /** The id is empty when the post has no author. */
-  author: z.object({ id: z.string(), name: z.string() }),
+  author,
   revision: z.number(),
   createdAt: z.iso.datetime(),
   editedAt: z.iso.datetime().nullable(),

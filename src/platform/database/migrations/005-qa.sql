@@ -88,12 +88,13 @@ create table reputation_ledger (
   post text collate "C" not null,
   reason text collate "C" not null,
   person text collate "C" not null,
+  position bigint generated always as identity,
   count integer not null,
   points integer not null,
   changed_at timestamptz not null,
   primary key (org, post, reason)
 ) with (fillfactor = 80);
-create index reputation_of_person on reputation_ledger (org, person);
+create index reputation_of_person on reputation_ledger (org, person, position);
 
 -- Only questions that are neither deleted nor merged.
 create table question_topics (
@@ -146,6 +147,7 @@ create table notifications (
   created_at timestamptz not null,
   primary key (org, person, position)
 );
+create index notifications_unread on notifications (org, person) where not read;
 create index notifications_of_post on notifications (org, post);
 
 create table idempotency_keys (

@@ -1,6 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { DAY, HOUR, MINUTE } from "../platform/clock.ts";
+import { webAddress } from "./paths.ts";
 
 type Tone = "info" | "success" | "warning" | "danger";
 
@@ -63,11 +64,9 @@ export function Avatar({ name }: { name: string }): JSX.Element {
   );
 }
 
-/** A wiki may report any text as a page's address; `javascript:` must not become a link. */
 export function WebLink({ url, children }: { url: string; children?: Child }): JSX.Element {
-  const parsed = URL.parse(url);
-  const isWeb = parsed?.protocol === "https:" || parsed?.protocol === "http:";
-  return isWeb ? <a href={parsed.href}>{children}</a> : <span>{children}</span>;
+  const href = webAddress(url);
+  return href ? <a href={href}>{children}</a> : <span>{children}</span>;
 }
 
 const UNITS = [

@@ -31,3 +31,9 @@ export function returnPath(where: InOrganisation | string, wanted: string | unde
 export function publicOrigin(config: Config, context: Context): string {
   return config.FOYER_PUBLIC_URL ?? new URL(context.req.url).origin;
 }
+
+/** A wiki may report any text as a page's address; `javascript:` must not become a link. */
+export function webAddress(url: string): string | undefined {
+  const parsed = URL.parse(url);
+  return parsed?.protocol === "https:" || parsed?.protocol === "http:" ? parsed.href : undefined;
+}

@@ -13,16 +13,24 @@ const POLICY = [
 
 const PRIVATE = { "cache-control": "no-store", "referrer-policy": "same-origin" };
 
+const PAGE_HEADERS = {
+  ...PRIVATE,
+  "content-type": "text/html; charset=utf-8",
+  "content-security-policy": POLICY,
+  "x-content-type-options": "nosniff",
+};
+
+export async function documentOf(page: JSX.Element): Promise<string> {
+  return `<!doctype html>${await (await page).toString()}`;
+}
+
+/** For a page that is put together from kept pieces. */
+export function renderedHtml(document: string | Uint8Array<ArrayBuffer>, status = 200): Response {
+  return new Response(document, { status, headers: { ...PAGE_HEADERS } });
+}
+
 export async function html(page: JSX.Element, status = 200): Promise<Response> {
-  return new Response(`<!doctype html>${await (await page).toString()}`, {
-    status,
-    headers: {
-      ...PRIVATE,
-      "content-type": "text/html; charset=utf-8",
-      "content-security-policy": POLICY,
-      "x-content-type-options": "nosniff",
-    },
-  });
+  return renderedHtml(await documentOf(page), status);
 }
 
 export function redirect(location: string): Response {

@@ -1,12 +1,17 @@
 // Spares a reload. The server answers with whole pages as it does without this script, and a part is copied over:
 //   <form data-swap="ID">   replaces the element with that id
 //   <a data-append="ID">    adds to the list with that id, and replaces the link by its successor
+// A route that sees the header Foyer-Swap may answer with the element alone.
 
 const parse = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
 
 async function swap(form, submitter) {
   const body = new URLSearchParams(new FormData(form, submitter));
-  const response = await fetch(form.getAttribute("action"), { method: "POST", body });
+  const response = await fetch(form.getAttribute("action") ?? "", {
+    method: "POST",
+    headers: { "foyer-swap": "1" },
+    body,
+  });
   const page = await parse(response);
   const replacement = page.getElementById(form.dataset.swap);
   if (replacement) {

@@ -1,0 +1,69 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
+import type { HomePage } from "../../home/home.ts";
+import type { Narrowing } from "../../home/sources.ts";
+import type { Item } from "../../permissions/item-index.ts";
+import { EmptyState, HiddenFields, Notice } from "../components.tsx";
+import { orgPath } from "../paths.ts";
+import { entryHtml } from "./entry.tsx";
+
+const bytesOf = (element: JSX.Element | string): Buffer => Buffer.from(String(element));
+
+const START = bytesOf('<ol id="pages" class="items">');
+const END = bytesOf("</ol>");
+const DEGRADED = bytesOf(
+  <Notice tone="warning">
+    Part of Foyer is slow to answer, so this list may be out of date or hold pages that you have read.
+  </Notice>,
+);
+const EMPTY = bytesOf(
+  <EmptyState title="You are all caught up">
+    There is nothing here that you have not read, written or hidden. New pages appear as colleagues write
+    them.
+  </EmptyState>,
+);
+
+function UndoNotice({ page }: { page: Item }): JSX.Element {
+  return (
+    <Notice>
+      <form class="row" method="post">
+        <HiddenFields values={{ page: page.id }} />
+        <span>
+          <bdi>{page.title}</bdi> is hidden.
+        </span>
+        <button type="submit" name="hide" value="false">
+          Undo hide
+        </button>
+      </form>
+    </Notice>
+  );
+}
+
+interface ListParts {
+  orgId: string;
+  page: HomePage;
+  narrowing: Narrowing;
+  liked: ReadonlySet<string> | undefined;
+  justHidden: Item | undefined;
+  now: number;
+}
+
+export function listHtml({ orgId, page, narrowing, liked, justHidden, now }: ListParts): Buffer[] {
+  const pieces: Buffer[] = [];
+  if (page.degraded.length > 0) pieces.push(DEGRADED);
+  if (justHidden) pieces.push(bytesOf(<UndoNotice page={justHidden} />));
+  pieces.push(START);
+  for (const choice of page.choices)
+    pieces.push(entryHtml(orgId, choice, liked?.has(choice.item.ref) ?? false, now));
+  pieces.push(END);
+  if (page.choices.length === 0) pieces.push(EMPTY);
+  if (page.next) {
+    pieces.push(
+      bytesOf(
+        <a class="button" href={orgPath(orgId, "/", { ...narrowing, cursor: page.next })} data-append="pages">
+          Show more
+        </a>,
+      ),
+    );
+  }
+  return pieces;
+}

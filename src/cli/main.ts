@@ -1,11 +1,16 @@
 #!/usr/bin/env node
 import { Command } from "commander";
+import { demoCommand } from "./demo-command.ts";
 import { importCommand } from "./import-command.ts";
+import { setupCommand, signInLinkCommand } from "./operator-commands.ts";
 import { serveCommand } from "./serve-command.ts";
 
 const program = new Command("foyer")
   .description("The home page of a company's knowledge base.")
   .addCommand(serveCommand())
+  .addCommand(demoCommand())
+  .addCommand(setupCommand())
+  .addCommand(signInLinkCommand())
   .addCommand(importCommand());
 
 try {

@@ -15,6 +15,12 @@ export function serveCommand(): Command {
       stopOnSignal(stop);
       const { generated } = services.rootKey;
       if (generated) console.log(`Root key (shown only this once; keep it safe): ${generated}`);
+      const isEmpty = !(await services.db
+        .selectFrom("organisations")
+        .select("id")
+        .limit(1)
+        .executeTakeFirst());
+      if (isEmpty) console.log("There is no organisation yet. To create one, see: foyer setup --help");
       console.log(`Foyer is listening on ${url}`);
     });
 }

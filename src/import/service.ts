@@ -5,7 +5,7 @@ import type { Batch } from "./batches.ts";
 import type { ImportKind } from "./kinds.ts";
 import { ProblemList } from "./problems.ts";
 
-const DEFAULT_URL = "http://127.0.0.1:3000";
+export const DEFAULT_URL = "http://127.0.0.1:3000";
 
 export interface Service {
   url: URL;
@@ -29,11 +29,15 @@ export function serviceFrom(env: NodeJS.ProcessEnv): Service {
   }
   if (/[^!-~]/.test(apiKey))
     throw new Error("FOYER_API_KEY holds characters that no key has. Copy it again.");
+  return { url: serviceUrlFrom(env), apiKey };
+}
+
+export function serviceUrlFrom(env: NodeJS.ProcessEnv): URL {
   const url = URL.parse(`${(env.FOYER_URL?.trim() || DEFAULT_URL).replace(/\/+$/, "")}/`);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new Error(`FOYER_URL must be an address such as ${DEFAULT_URL}.`);
   }
-  return { url, apiKey };
+  return url;
 }
 
 /** Retrying is safe, because the service counts a repeated page or event once. */

@@ -1,9 +1,28 @@
+import { createOidc } from "../../sign-in/oidc.ts";
+import { signInData } from "../../sign-in/tables.ts";
 import { assetRoute } from "../../web/assets.ts";
 import { entranceRoutes } from "../../web/entrance.tsx";
+import { homePageRoutes } from "../../web/home/routes.tsx";
+import type { HomeSection } from "../../web/home/section.ts";
 import { presentProblemPage } from "../../web/problem-page.tsx";
+import { signInAdminRoutes } from "../../web/sign-in/admin-page.tsx";
+import { signInApiRoutes } from "../../web/sign-in/api.ts";
+import { signInPageRoutes } from "../../web/sign-in/routes.tsx";
 import type { Services } from "../services.ts";
 import type { Feature } from "./feature.ts";
 
+/** The home page in HTML, and the ways to sign in. */
 export function webFeature(services: Services): Feature {
-  return { routes: [assetRoute, ...entranceRoutes(services)], presentProblem: presentProblemPage };
+  const oidc = createOidc(services.config);
+  const homeSections: HomeSection[] = [];
+  services.personalData.push(signInData(services.db));
+  return {
+    routes: [
+      assetRoute,
+      ...entranceRoutes(services),
+      ...homePageRoutes(services, homeSections),
+      ...[signInPageRoutes, signInAdminRoutes, signInApiRoutes].flatMap((of) => of(services, oidc)),
+    ],
+    presentProblem: presentProblemPage,
+  };
 }

@@ -16,6 +16,7 @@ export const ADMIN_MENU: Record<string, MenuEntry[]> = {
   ],
   Organisation: [
     { label: "Settings", path: "/admin/settings" },
+    { label: "Sign-in", path: "/admin/sign-in" },
     { label: "API keys", path: "/admin/keys" },
     { label: "Audit log", path: "/admin/audit" },
   ],

@@ -1,0 +1,81 @@
+import { Command } from "commander";
+import ky from "ky";
+import { DEFAULT_URL, serviceUrlFrom } from "../import/service.ts";
+import { id, text } from "../platform/fields.ts";
+import { parseOrRefuse } from "../platform/problem.ts";
+
+const WHERE = `the running service at FOYER_URL (${DEFAULT_URL}), with FOYER_ROOT_KEY`;
+
+/** Through HTTP, because only the service's own process can open embedded stores. */
+async function call<Answer>(method: string, path: string, json: object, key?: string): Promise<Answer> {
+  const secret = key ?? process.env.FOYER_ROOT_KEY?.trim();
+  if (!secret)
+    throw new Error("Set FOYER_ROOT_KEY to the root key, which the first start of foyer serve printed.");
+  const url = serviceUrlFrom(process.env);
+  const options = { method, json, headers: { authorization: `Bearer ${secret}` }, throwHttpErrors: false };
+  const response = await ky(new URL(`api/v1/${path}`, url), { ...options, redirect: "manual" }).catch(
+    ({ cause }) => {
+      throw new Error(`Cannot reach Foyer at ${url}. Start it, or set FOYER_URL.`, { cause });
+    },
+  );
+  if (response.status === 401) throw new Error(`${url} refused FOYER_ROOT_KEY.`);
+  const answer = await response.json<Answer & { detail?: string }>().catch(() => {
+    throw new Error(`${url} does not answer as Foyer does. Check FOYER_URL.`);
+  });
+  if (!response.ok) throw new Error(answer.detail);
+  return answer;
+}
+
+async function printLink(organisation: string, user: string, reset?: boolean): Promise<void> {
+  const path = `orgs/${encodeURIComponent(organisation)}/sign-in-links`;
+  const { url, expiresAt } = await call<{ url: string; expiresAt: string }>("POST", path, { user, reset });
+  console.log(`Sign-in link for ${user} (works once, until ${expiresAt}):\n${url}`);
+}
+
+interface SetupOptions {
+  name?: string;
+  admin: string;
+  adminName?: string;
+  adminEmail?: string;
+}
+
+export function setupCommand(): Command {
+  return new Command("setup")
+    .summary("create an organisation and its first admin")
+    .description(`Create an organisation and its first admin in ${WHERE}`)
+    .argument("<organisation>", "its id, which appears in addresses")
+    .requiredOption("--admin <id>", "the admin's id in the wiki")
+    .option("--name <name>", "the organisation's name; its id by default")
+    .option("--admin-name <name>", "the admin's name; their id by default")
+    .option("--admin-email <email>", "the admin's email address")
+    .action(async (organisation: string, options: SetupOptions) => {
+      // Checked first, so that a mistake leaves no organisation without an admin.
+      const admin = parseOrRefuse(id, options.admin, "--admin");
+      const name = parseOrRefuse(text(300), options.adminName ?? admin, "--admin-name");
+      const email = parseOrRefuse(text(320).optional(), options.adminEmail, "--admin-email");
+      const { apiKey } = await call<{ apiKey: string }>("POST", "orgs", {
+        id: organisation,
+        name: options.name ?? organisation,
+      });
+      console.log(`API key for the wiki's back end (shown only this once):\n${apiKey}\n`);
+      await call(
+        "POST",
+        "sync",
+        { records: [{ kind: "user", id: admin, name, email, admin: true }] },
+        apiKey,
+      );
+      await printLink(organisation, admin);
+    });
+}
+
+export function signInLinkCommand(): Command {
+  return new Command("sign-in-link")
+    .summary("make a one-time sign-in link for a person")
+    .description(`Make a one-time sign-in link in ${WHERE}`)
+    .argument("<organisation>", "the organisation's id")
+    .argument("<person>", "the person's id")
+    .option("--reset", "also end the person's sessions, and untie them from their company account")
+    .action((organisation: string, person: string, { reset }: { reset?: boolean }) =>
+      printLink(organisation, person, reset),
+    );
+}

@@ -1,0 +1,45 @@
+import type { Context } from "hono";
+import type { Credentials } from "../../identity/credentials.ts";
+import type { Config } from "../../platform/config.ts";
+import { sessionCookie } from "../cookies.ts";
+import type { Visitor } from "../guards.ts";
+import { orgPath, publicOrigin, returnPath } from "../paths.ts";
+import { redirect } from "../responses.ts";
+
+interface Services {
+  config: Config;
+  credentials: Credentials;
+}
+
+export const idOfOrganisation = ({ resident }: Visitor): string => resident.access.organisation.id;
+
+export function callbackUrl(config: Config, context: Context, visitor: Visitor): string {
+  return publicOrigin(config, context) + orgPath(visitor, "/sign-in/callback");
+}
+
+/** Replaces whatever session the browser had, and leads on to `next`. */
+export async function startSession(
+  { config, credentials }: Services,
+  visitor: Visitor,
+  { person, lifetimeMs, next }: { person: string; lifetimeMs: number; next?: string | undefined },
+): Promise<Response> {
+  if (visitor.viewer) await credentials.revoke(visitor.credential);
+  const { secret } = await credentials.issue({
+    org: visitor.org,
+    kind: "session",
+    scope: "full",
+    person,
+    lifetimeMs,
+  });
+  return sessionCookie(config).set(
+    redirect(returnPath(visitor, next)),
+    idOfOrganisation(visitor),
+    secret,
+    lifetimeMs,
+  );
+}
+
+export async function endSession({ config, credentials }: Services, visitor: Visitor): Promise<Response> {
+  if (visitor.viewer) await credentials.revoke(visitor.credential);
+  return sessionCookie(config).clear(redirect(orgPath(visitor, "/sign-in")), idOfOrganisation(visitor));
+}

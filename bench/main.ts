@@ -3,11 +3,13 @@ import { Argument, program } from "commander";
 import which from "which";
 import { benchHome } from "./home.ts";
 import { benchIngest } from "./ingest.ts";
+import { benchQa } from "./qa.ts";
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   home: () => benchHome("servers"),
   embedded: () => benchHome("embedded"),
   ingest: benchIngest,
+  qa: benchQa,
 };
 
 const names = Object.keys(BENCHMARKS);

@@ -2,14 +2,18 @@ import { z } from "zod";
 
 const points = z.int().min(0).max(1_000_000_000);
 
-/** The reputation that each action of the Q&A needs. */
-export const privileges = z.strictObject({
-  upvote: points,
-  comment: points,
-  downvote: points,
-  edit: points,
-  close: points,
-});
+export const privileges = z
+  .strictObject({
+    upvote: points.meta({ title: "Vote up" }),
+    comment: points.meta({ title: "Comment on other people's posts" }),
+    downvote: points.meta({ title: "Vote down" }),
+    edit: points.meta({ title: "Edit other people's posts" }),
+    close: points.meta({ title: "Vote to close or reopen, and merge" }),
+  })
+  .meta({
+    title: "Privileges",
+    description: "The reputation points that each action needs. Space admins need none.",
+  });
 export type Privileges = z.infer<typeof privileges>;
 export type Privilege = keyof Privileges;
 

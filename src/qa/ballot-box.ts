@@ -35,8 +35,8 @@ const CAST = {
       on conflict (org, question, post, person) do update set dir = excluded.dir
       returning person
     ), stamped as (
-      insert into voters (org, person, stamp) select $1, person, 1 from written group by person order by person
-      on conflict (org, person) do update set stamp = voters.stamp + 1
+      insert into voters (org, person) select $1, person from written group by person order by person
+      on conflict (org, person) do update set stamp = excluded.stamp
     )
     insert into outbox (topic, key, value) select * from unnest($5::text[], $6::text[], $7::text[])`,
 };

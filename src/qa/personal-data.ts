@@ -5,7 +5,7 @@ import type { Qa } from "./qa.ts";
 import { lockQuestions, markChanged } from "./question-rows.ts";
 import { recount } from "./recount.ts";
 
-const OWN_ROWS = ["voters", "reputation_ledger", "close_votes", "flags", "notifications", "idempotency_keys"];
+const OWN_ROWS = ["voters", "reputation_ledger", "close_votes", "flags", "notifications"];
 const MENTIONS = { qa_posts: "author", post_revisions: "editor", notifications: "actor" };
 
 /** Returns the questions that changed. Votes become anonymous, so that good answers do not sink as people leave. */

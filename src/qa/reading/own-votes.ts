@@ -57,7 +57,7 @@ export function createOwnVotes(database: Pick<Database, "runPrepared">): ReadOwn
     const name = key.join("\0");
     const known = held.get(name);
     // A merge brings votes with it, and a recount may have counted those that were waiting.
-    if (known && known.voterStamp >= voterStamp && known.stamp >= (known.areCounted ? contentStamp : stamp)) {
+    if (known?.voterStamp === voterStamp && known.stamp >= (known.areCounted ? contentStamp : stamp)) {
       return known;
     }
     return read(...key).then((row) => {

@@ -12,7 +12,21 @@ const ranking = z.strictObject({
   excludedSpaces: listOf(id, 5000),
 });
 
-export const settingsSchema = z.strictObject({ allowPublic: z.boolean(), ranking, privileges });
+const origin = z
+  .string()
+  .max(300)
+  .refine(
+    (value) => /^https?:\/\/[^*]+$/.test(value) && URL.parse(value)?.origin === value,
+    "must be an origin in small letters, without a path or a wildcard, such as https://wiki.example.com",
+  );
+
+const embedOrigins = listOf(origin, 100).meta({
+  title: "Sites that may embed Foyer",
+  description:
+    "Origins such as https://wiki.example.com, whose pages may record views and show the home list.",
+});
+
+export const settingsSchema = z.strictObject({ allowPublic: z.boolean(), embedOrigins, ranking, privileges });
 export type Settings = z.infer<typeof settingsSchema>;
 
 export const settingsPatch = settingsSchema
@@ -22,6 +36,7 @@ export type SettingsPatch = z.infer<typeof settingsPatch>;
 
 const DEFAULTS: Settings = {
   allowPublic: false,
+  embedOrigins: [],
   ranking: { halfLifeHours: 6, viewerWeight: 1, likeWeight: 3, commenterWeight: 5, excludedSpaces: [] },
   privileges: PRIVILEGE_PRESETS.team,
 };

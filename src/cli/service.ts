@@ -7,11 +7,13 @@ import type { Stop } from "../platform/background.ts";
 import type { Clock } from "../platform/clock.ts";
 import { type Config, SERVER_SETTINGS } from "../platform/config.ts";
 import { createApp } from "../platform/http/app.ts";
+import { preflightRoutes } from "../platform/http/cors.ts";
 import { healthRoutes } from "../platform/http/health.ts";
 import { openApiRoute } from "../platform/http/openapi.ts";
 import type { Route } from "../platform/http/route.ts";
 import { createLog } from "../platform/log.ts";
 import { openStores } from "../platform/stores.ts";
+import { referenceRoute } from "../web/reference/page.tsx";
 import { allFeatures } from "./features/all.ts";
 import { createServices, type Services } from "./services.ts";
 
@@ -79,7 +81,9 @@ export async function startService(options: ServiceOptions): Promise<RunningServ
       ...(extraRoutes?.(services) ?? []),
       ...healthRoutes(stores.db),
       ...served,
+      ...preflightRoutes(served),
       openApiRoute(served),
+      referenceRoute(served),
     ];
     const presenters = features.flatMap((feature) => feature.presentProblem ?? []);
     const app = createApp(routes, presenters, log);

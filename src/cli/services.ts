@@ -5,6 +5,7 @@ import { createHome } from "../home/home.ts";
 import { createMarks } from "../home/marks.ts";
 import { createReadHistory } from "../home/read-history.ts";
 import { createCredentials } from "../identity/credentials.ts";
+import { allowEmbedding } from "../identity/embedding.ts";
 import { createGuards } from "../identity/guards.ts";
 import { createRateLimit } from "../identity/rate-limits.ts";
 import { loadRootKey } from "../identity/root-key.ts";
@@ -49,7 +50,7 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
     readHistory,
     ranker,
     marks,
-    guards: createGuards({ credentials, rootKey, limitRate }),
+    guards: allowEmbedding(createGuards({ credentials, rootKey, limitRate })),
     catalog: createCatalog({
       db,
       clock,

@@ -21,22 +21,34 @@ export function assetPath(name: string): string {
   return `/assets/${asset.version}/${name}`;
 }
 
-export const assetRoute: Route = route({
-  method: "GET",
-  path: "/assets/:version/:name",
-  summary: "A style sheet, script or image",
-  guard: anyone,
-  params: z.object({ version: z.string(), name: z.string() }),
-  async handle({ params: { version, name } }) {
-    const asset = ASSETS.get(name);
-    if (!asset) throw notFound("file");
-    return new Response(asset.content, {
-      headers: {
-        "content-type": getMimeType(name) ?? "application/octet-stream",
-        // During a rolling upgrade a page may name another process's version. Ours will do, but not for keeping.
-        "cache-control": version === asset.version ? "public, max-age=31536000, immutable" : "no-store",
-        "x-content-type-options": "nosniff",
-      },
-    });
-  },
-});
+function serve(name: string, headers: Record<string, string>): Response {
+  const asset = ASSETS.get(name);
+  if (!asset) throw notFound("file");
+  const type = getMimeType(name) ?? "application/octet-stream";
+  return new Response(asset.content, {
+    headers: { "content-type": type, "x-content-type-options": "nosniff", ...headers },
+  });
+}
+
+export const assetRoutes: Route[] = [
+  route({
+    method: "GET",
+    path: "/assets/:version/:name",
+    summary: "A style sheet, script or image",
+    guard: anyone,
+    params: z.object({ version: z.string(), name: z.string() }),
+    async handle({ params: { version, name } }) {
+      // During a rolling upgrade a page may name another process's version. Ours will do, but not for keeping.
+      const isOurs = version === ASSETS.get(name)?.version;
+      return serve(name, { "cache-control": isOurs ? "public, max-age=31536000, immutable" : "no-store" });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/embed.js",
+    summary: "The script that a wiki adds to its pages",
+    guard: anyone,
+    handle: async () =>
+      serve("embed.js", { "cache-control": "public, max-age=3600", "access-control-allow-origin": "*" }),
+  }),
+];

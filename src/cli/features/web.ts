@@ -1,6 +1,6 @@
 import { createOidc } from "../../sign-in/oidc.ts";
 import { signInData } from "../../sign-in/tables.ts";
-import { assetRoute } from "../../web/assets.ts";
+import { assetRoutes } from "../../web/assets.ts";
 import { entranceRoutes } from "../../web/entrance.tsx";
 import { homePageRoutes } from "../../web/home/routes.tsx";
 import type { HomeSection } from "../../web/home/section.ts";
@@ -18,7 +18,7 @@ export function webFeature(services: Services): Feature {
   services.personalData.push(signInData(services.db));
   return {
     routes: [
-      assetRoute,
+      ...assetRoutes,
       ...entranceRoutes(services),
       ...homePageRoutes(services, homeSections),
       ...[signInPageRoutes, signInAdminRoutes, signInApiRoutes].flatMap((of) => of(services, oidc)),

@@ -3,6 +3,7 @@ import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { Log } from "../log.ts";
 import { notFound, Problem } from "../problem.ts";
+import { withCorsHeaders } from "./cors.ts";
 import type { Route } from "./route.ts";
 
 /** Lets a part of the service show refusals in its own form. It returns nothing for paths that are not its own. */
@@ -40,8 +41,10 @@ export function createApp(routes: Route[], presenters: ProblemPresenter[], log: 
   }
 
   const app = new Hono();
-  for (const { method, path, respond } of routes) app.on(method, path, respond);
+  const refuseError = (error: Error, context: Context) => refuse(asProblem(error, context), context);
+  for (const { method, path, respond, crossOrigin } of routes)
+    app.on(method, path, crossOrigin ? withCorsHeaders(respond, refuseError) : respond);
   app.notFound((context) => refuse(notFound("address"), context));
-  app.onError((error, context) => refuse(asProblem(error, context), context));
+  app.onError(refuseError);
   return app;
 }

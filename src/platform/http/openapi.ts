@@ -1,7 +1,10 @@
 import { OpenAPIRegistry, OpenApiGeneratorV31 } from "@asteasolutions/zod-to-openapi";
 import { API, anyone, json, problemDocument, type Route, route } from "./route.ts";
 
-function describe(routes: Route[]): object {
+export type ApiDocument = ReturnType<OpenApiGeneratorV31["generateDocument"]>;
+
+export function describeApi(served: Route[]): ApiDocument {
+  const routes = served.filter(({ path }) => path.startsWith(API));
   const registry = new OpenAPIRegistry();
   registry.registerComponent("securitySchemes", "bearer", { type: "http", scheme: "bearer" });
   for (const { method, path, summary, audience, params, query, body, returns, status = 200 } of routes) {
@@ -39,7 +42,7 @@ export function openApiRoute(routes: Route[]): Route {
     summary: "The API's description",
     guard: anyone,
     async handle() {
-      document ??= JSON.stringify(describe(routes.filter(({ path }) => path.startsWith(API))));
+      document ??= JSON.stringify(describeApi(routes));
       return json(document);
     },
   });

@@ -8,6 +8,8 @@ import { readJson } from "./body.ts";
 export interface Guard<Caller> {
   /** Who may call, in words: for the API reference and the test that walks every route. */
   audience: string;
+  /** Pages on other sites may call. The guard then says which, with `shareWithOrigin`. */
+  crossOrigin?: boolean;
   admit(context: Context): Promise<Caller>;
 }
 
@@ -17,7 +19,7 @@ export const API = "/api/v1";
 export const DEFAULT_BODY_BYTES = 256 * 1024;
 
 interface Description {
-  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "OPTIONS";
   path: string;
   summary: string;
   params?: z.ZodObject;
@@ -33,6 +35,7 @@ interface Description {
 
 export interface Route extends Description {
   audience: string;
+  crossOrigin: boolean;
   respond(context: Context): Promise<Response>;
 }
 
@@ -85,7 +88,7 @@ export function route<
     return result === undefined ? new Response(null, { status: 204 }) : json(JSON.stringify(result), status);
   }
 
-  return { ...description, audience: guard.audience, respond };
+  return { ...description, audience: guard.audience, crossOrigin: guard.crossOrigin ?? false, respond };
 }
 
 /** A PUT that turns something on for the `:id` in the path, and a DELETE that turns it off. */

@@ -1,0 +1,129 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
+import { ensure } from "../../platform/collections.ts";
+import { type ApiDocument, describeApi } from "../../platform/http/openapi.ts";
+import { API, anyone, type Route, route } from "../../platform/http/route.ts";
+import { Layout } from "../layout.tsx";
+import { documentOf, renderedHtml } from "../responses.ts";
+import { fieldRows, type Schema } from "./fields.ts";
+
+type Content = { content?: Record<string, { schema: Schema }> };
+
+interface Operation {
+  method: string;
+  path: string;
+  summary: string;
+  description: string;
+  parameters?: { name: string; in: string; required?: boolean; schema: Schema }[];
+  requestBody?: Content;
+  responses: Record<string, Content>;
+}
+
+/** By the first step of their paths, or the first two under `/admin`. */
+function groupOperations({ paths = {} }: ApiDocument): [string, Operation[]][] {
+  const groups = new Map<string, Operation[]>();
+  for (const [fullPath, methods] of Object.entries(paths)) {
+    const path = fullPath.slice(API.length);
+    const group = /^\/((?:admin\/)?[^/]+)/.exec(path)?.[1] ?? "";
+    for (const [method, operation] of Object.entries(methods))
+      ensure(groups, group, () => []).push({ ...operation, method: method.toUpperCase(), path });
+  }
+  return [...groups].sort(([a], [b]) => a.localeCompare(b));
+}
+
+function Fields({ caption, schema }: { caption: string; schema: Schema | undefined }): JSX.Element | null {
+  const rows = fieldRows(schema ?? {});
+  if (rows.length === 0) return null;
+  return (
+    <table>
+      <caption>{caption}</caption>
+      <tbody>
+        {rows.map(({ name, type, required, notes }) => (
+          <tr>
+            <th scope="row">
+              <code>{required ? name : `${name}?`}</code>
+            </th>
+            <td>{type}</td>
+            <td class="muted">{notes}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function Call({
+  method,
+  path,
+  summary,
+  description,
+  parameters = [],
+  requestBody,
+  responses,
+}: Operation): JSX.Element {
+  const query = parameters.filter((parameter) => parameter.in === "query");
+  const querySchema = {
+    properties: Object.fromEntries(query.map(({ name, schema }) => [name, schema])),
+    required: query.flatMap(({ name, required }) => (required ? name : [])),
+  };
+  const [status, success] = Object.entries(responses)[0] ?? [];
+  return (
+    <details class="call">
+      <summary>
+        <span class={`badge ${{ GET: "info", DELETE: "danger" }[method] ?? "success"}`}>{method}</span>
+        <code>{path}</code>
+        <span class="muted">{summary}</span>
+      </summary>
+      <p>
+        {description} Answers {status}.
+      </p>
+      <Fields caption="Query" schema={querySchema} />
+      <Fields caption="Body" schema={requestBody?.content?.["application/json"]?.schema} />
+      <Fields caption="Answer" schema={success?.content?.["application/json"]?.schema} />
+    </details>
+  );
+}
+
+function Reference({ document }: { document: ApiDocument }): JSX.Element {
+  const groups = groupOperations(document);
+  return (
+    <Layout title="API reference" assets={["reference.css"]}>
+      <div class="columns">
+        <div>
+          <h1>API reference</h1>
+          <p class="muted">
+            Calls are under <code>{API}</code>, take JSON and need <code>Authorization: Bearer …</code>.
+            Refusals are RFC 9457 problem documents. A <code>?</code> marks an optional field. This page is
+            made from <a href="/openapi.json">the OpenAPI document</a>.
+          </p>
+          {groups.map(([name, operations]) => (
+            <section>
+              <h2 id={name}>{name}</h2>
+              {operations.map((operation) => (
+                <Call {...operation} />
+              ))}
+            </section>
+          ))}
+        </div>
+        <nav class="menu" aria-label="Contents">
+          {groups.map(([name]) => (
+            <a href={`#${name}`}>{name}</a>
+          ))}
+        </nav>
+      </div>
+    </Layout>
+  );
+}
+
+export function referenceRoute(routes: Route[]): Route {
+  let page: Promise<string> | undefined;
+  return route({
+    method: "GET",
+    path: "/reference",
+    summary: "The API's description, for people",
+    guard: anyone,
+    async handle() {
+      page ??= documentOf(<Reference document={describeApi(routes)} />);
+      return renderedHtml(await page);
+    },
+  });
+}

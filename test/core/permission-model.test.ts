@@ -60,8 +60,7 @@ const everyRecord: fc.Arbitrary<{ kind: string; id: string }>[] = [...users, ...
 const anyRecord = fc.oneof(...everyRecord);
 const change: fc.Arbitrary<Change> = fc.oneof(
   { weight: 10, arbitrary: fc.record({ sync: fc.array(anyRecord, { minLength: 1, maxLength: 4 }) }) },
-  // A deleted person is erased for good, which has tests of its own.
-  { weight: 3, arbitrary: fc.record({ remove: fc.oneof(...everyRecord.slice(users.length)) }) },
+  { weight: 3, arbitrary: fc.record({ remove: anyRecord }) },
   oneOf<Change>(["public", "rank"]),
 );
 const narrowing = fc.record({ space: oneOf(SPACES), topic: oneOf(TOPICS) }, { requiredKeys: [] });
@@ -74,13 +73,15 @@ async function apply(org: Org, model: NaivePermissions, step: Change) {
     return org.patch("/admin/settings", { allowPublic: model.allowPublic });
   }
   if ("remove" in step) {
+    if (step.remove.kind === "user") model.erase(step.remove.id);
     stored(step.remove.kind).delete(step.remove.id);
     return org.delete(`/${step.remove.kind}s/${encodeURIComponent(step.remove.id)}`);
   }
   const { status } = await org.send("POST", "/sync", { records: step.sync });
   const isRefused = !model.allowPublic && JSON.stringify(step.sync).includes('"subject":"public"');
   expect(status).toBe(isRefused ? 400 : 200);
-  if (!isRefused) for (const record of step.sync) stored(record.kind).set(record.id, record as object);
+  if (!isRefused)
+    for (const record of step.sync) stored(record.kind).set(record.id, structuredClone(record) as object);
 }
 
 const tally = { open: 0, closed: 0 };

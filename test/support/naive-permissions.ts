@@ -22,6 +22,18 @@ export class NaivePermissions {
     page: new Map(),
   };
 
+  /** Nothing names a deleted person any more, so whoever gets the id next inherits nothing. */
+  erase(person: string): void {
+    const isOther = (subject: string) => subject !== `user:${person}`;
+    for (const group of this.records.group.values()) group.members = group.members.filter(isOther);
+    for (const space of this.records.space.values())
+      space.grants = space.grants.filter(({ subject }) => isOther(subject));
+    for (const page of this.records.page.values()) {
+      page.restrictedTo &&= page.restrictedTo.filter(isOther);
+      if (page.author === person) page.author = "";
+    }
+  }
+
   isActive(person: string): boolean {
     return this.records.user.get(person)?.active === true;
   }

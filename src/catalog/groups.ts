@@ -1,11 +1,10 @@
 import { type AuditEntry, audit } from "../audit/audit.ts";
 import { chunksOf, ensure } from "../platform/collections.ts";
 import { anyOf, upsertRows } from "../platform/database/database.ts";
+import { refuseBadNesting } from "./group-nesting.ts";
 import { type CatalogWriting, editManaged } from "./management.ts";
 import type { RecordOf } from "./records.ts";
-import { type Located, refuseField, type Writing } from "./rows.ts";
-
-export const MAX_GROUP_DEPTH = 8;
+import type { Change, Located, Writing } from "./rows.ts";
 
 interface Link {
   group_id: string;
@@ -29,73 +28,76 @@ function membershipEntries(links: Link[]): AuditEntry[] {
   );
 }
 
-/** Writes only the links that differ, so that other processes apply a small delta to a large group. */
-async function replaceMembers(writing: CatalogWriting, wanted: Map<string, string[]>): Promise<Link[]> {
-  const { transaction, org, version } = writing;
-  const stored = await transaction
+function storedLinks({ transaction, org }: Writing, groups: Iterable<string>) {
+  return transaction
     .selectFrom("memberships")
     .select(["group_id", "member"])
     .where("org", "=", org)
-    .where("group_id", "=", anyOf(wanted.keys()))
-    .where("present", "=", true)
-    .execute();
-  const missing = new Map([...wanted].map(([group, members]) => [group, new Set(members)]));
+    .where("group_id", "=", anyOf(groups))
+    .where("present", "=", true);
+}
+
+async function writeLinks(
+  writing: CatalogWriting,
+  links: Link[],
+  groups: Located<{ id: string }>[],
+): Promise<void> {
+  const { transaction, org, version } = writing;
+  const rows = links.map((link) => ({ ...link, org, version }));
+  await upsertRows(transaction, "memberships", ["org", "group_id", "member"], rows);
+  if (links.some(({ member, present }) => present && member.startsWith("group:"))) {
+    await refuseBadNesting(writing, groups);
+  }
+  await audit(transaction, writing, membershipEntries(links));
+}
+
+/** Writes only the links that differ, so that other processes apply a small delta to a large group. */
+async function replaceMembers(
+  writing: CatalogWriting,
+  groups: Located<{ id: string; members: string[] }>[],
+): Promise<Link[]> {
+  const missing = new Map(groups.map(({ id, members }) => [id, new Set(members)]));
   const links: Link[] = [];
-  for (const { group_id, member } of stored) {
+  for (const { group_id, member } of await storedLinks(writing, missing.keys()).execute()) {
     if (!missing.get(group_id)?.delete(member)) links.push({ group_id, member, present: false });
   }
   for (const [group_id, members] of missing) {
     for (const member of members) links.push({ group_id, member, present: true });
   }
-  const rows = links.map((link) => ({ ...link, org, version }));
-  await upsertRows(transaction, "memberships", ["org", "group_id", "member"], rows);
-  await audit(transaction, writing, membershipEntries(links));
+  await writeLinks(writing, links, groups);
   return links;
 }
 
-/** The number of groups in the longest chain from a group along `edges`; infinite if the chain loops. */
-function chainLengths(edges: Map<string, string[]>): (group: string) => number {
-  const known = new Map<string, number>();
-  return function lengthFrom(group: string, steps = 1): number {
-    if (steps > MAX_GROUP_DEPTH) return Number.POSITIVE_INFINITY;
-    return ensure(known, group, () => {
-      let longest = 0;
-      for (const next of edges.get(group) ?? []) {
-        longest = Math.max(longest, lengthFrom(next, steps + 1));
-        if (longest > MAX_GROUP_DEPTH) break;
-      }
-      return longest + 1;
-    });
-  };
+/** For a group that this side manages. Someone who is both added and removed is removed. */
+export async function changeMembers(
+  writing: CatalogWriting,
+  id: string,
+  { add, remove }: { add: string[]; remove: string[] },
+): Promise<number> {
+  const wanted = new Map(add.map((member) => [member, true]));
+  for (const member of remove) wanted.set(member, false);
+  const stored = await storedLinks(writing, [id]).where("member", "=", anyOf(wanted.keys())).execute();
+  const held = new Set(stored.map(({ member }) => member));
+  const links = [...wanted]
+    .filter(([member, present]) => held.has(member) !== present)
+    .map(([member, present]) => ({ group_id: id, member, present }));
+  await writeLinks(writing, links, [{ id, path: "" }]);
+  return links.length;
 }
 
-async function refuseBadNesting(
-  { transaction, org }: Writing,
-  records: Located<RecordOf<"group">>[],
-): Promise<void> {
-  const links = await transaction
-    .selectFrom("memberships")
-    .select(["group_id", "member"])
-    .where("org", "=", org)
-    .where("member", "like", "group:%")
-    .where("present", "=", true)
-    .execute();
-  const inner = new Map<string, string[]>();
-  const outer = new Map<string, string[]>();
-  for (const { group_id, member } of links) {
-    ensure(inner, `group:${group_id}`, () => []).push(member);
-    ensure(outer, member, () => []).push(`group:${group_id}`);
-  }
-  const below = chainLengths(inner);
-  const above = chainLengths(outer);
-  const culprit = records.find(({ id }) => below(`group:${id}`) + above(`group:${id}`) - 1 > MAX_GROUP_DEPTH);
-  if (culprit) {
-    throw refuseField(
-      culprit,
-      "members",
-      `groups must not contain themselves or nest more than ${MAX_GROUP_DEPTH} deep`,
-    );
-  }
+/** Creates, renames or restores. */
+export function nameGroups(
+  writing: CatalogWriting,
+  groups: { id: string; name: string }[],
+): Promise<Change<"groups">[]> {
+  return editManaged(
+    writing,
+    "group",
+    groups.map(({ id, name }) => ({
+      key: id,
+      apply: () => ({ id, name, deleted: false, managed_by: writing.manager }),
+    })),
+  );
 }
 
 export async function putGroups(
@@ -103,20 +105,12 @@ export async function putGroups(
   sent: Located<RecordOf<"group">>[],
 ): Promise<number> {
   if (sent.length === 0) return 0;
-  const renamed = await editManaged(
+  const renamed = await nameGroups(writing, sent);
+  const skipped = new Set(writing.skipped.filter(({ kind }) => kind === "group").map(({ id }) => id));
+  const links = await replaceMembers(
     writing,
-    "group",
-    sent.map(({ id, name }) => ({
-      key: id,
-      apply: () => ({ id, name, deleted: false, managed_by: writing.manager }),
-    })),
+    sent.filter(({ id }) => !skipped.has(id)),
   );
-  const skipped = skippedGroups(writing);
-  const records = sent.filter(({ id }) => !skipped.has(id));
-  const links = await replaceMembers(writing, new Map(records.map(({ id, members }) => [id, members])));
-  if (links.some(({ member, present }) => present && member.startsWith("group:"))) {
-    await refuseBadNesting(writing, records);
-  }
   return new Set([...renamed.map(({ after }) => after.id), ...links.map(({ group_id }) => group_id)]).size;
 }
 
@@ -125,10 +119,6 @@ export async function deleteGroup(writing: CatalogWriting, id: string): Promise<
   const changes = await editManaged(writing, "group", [
     { key: id, apply: (stored) => stored && { ...stored, deleted: true } },
   ]);
-  if (changes.length > 0) await replaceMembers(writing, new Map([[id, []]]));
+  if (changes.length > 0) await replaceMembers(writing, [{ id, members: [], path: "" }]);
   return changes.length;
-}
-
-function skippedGroups({ skipped }: CatalogWriting): Set<string> {
-  return new Set(skipped.filter(({ kind }) => kind === "group").map(({ id }) => id));
 }

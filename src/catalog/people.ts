@@ -1,3 +1,4 @@
+import { Problem } from "../platform/problem.ts";
 import { type CatalogWriting, editManaged, type ManagedEdit, type Manager } from "./management.ts";
 import type { RecordOf } from "./records.ts";
 import { keepOrSet, type Row } from "./rows.ts";
@@ -19,8 +20,26 @@ function personRow(record: PersonRecord, manager: Manager, stored?: Row<"people"
   };
 }
 
+const canAdminister = (row?: Row<"people">): boolean =>
+  !!row && row.admin && row.active && !row.bot && !row.deleted;
+
+async function refuseIfNoAdminIsLeft({ transaction, org }: CatalogWriting): Promise<void> {
+  await transaction
+    .selectFrom("people")
+    .select("id")
+    .where((where) => where.and({ org, admin: true, active: true, bot: false, deleted: false }))
+    .limit(1)
+    .executeTakeFirstOrThrow(
+      () => new Problem(409, "This is the last admin. Make someone else an admin first."),
+    );
+}
+
+/** The wiki may remove the last admin, since it can also name a new one. */
 async function edit(writing: CatalogWriting, edits: ManagedEdit<"user">[]): Promise<number> {
-  return (await editManaged(writing, "user", edits)).length;
+  const changes = await editManaged(writing, "user", edits);
+  const losesAdmin = changes.some(({ before, after }) => canAdminister(before) && !canAdminister(after));
+  if (losesAdmin && writing.manager === "foyer") await refuseIfNoAdminIsLeft(writing);
+  return changes.length;
 }
 
 /** Someone who leaves the company is deactivated whoever manages their record. */

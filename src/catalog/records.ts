@@ -12,33 +12,38 @@ export const subject = z
     "must be user:ID, group:ID, everyone or public",
   );
 
-const member = subject.regex(/^(?:user|group):/, "must be user:ID or group:ID");
+export const member = subject.regex(/^(?:user|group):/, "must be user:ID or group:ID");
 const grant = z.strictObject({ subject, role: z.enum(ROLES) });
 export type Grant = z.infer<typeof grant>;
 
-const name = text(300);
+export const grantList = listOf(grant, 5000);
+export const restriction = listOf(subject, 1000);
+export const recordName = text(300);
+
 const flag = z.boolean().nullish();
+
+export const personBody = z.strictObject({
+  name: recordName,
+  email: text(320).nullish(),
+  admin: flag,
+  guest: flag,
+  bot: flag,
+  active: flag,
+});
 
 /** The body of each PUT call. An omitted optional field keeps its value, and `null` clears it. */
 export function recordBodies(clock: Clock) {
   return {
-    user: z.strictObject({
-      name,
-      email: text(320).nullish(),
-      admin: flag,
-      guest: flag,
-      bot: flag,
-      active: flag,
-    }),
-    group: z.strictObject({ name, members: listOf(member, 200_000) }),
-    space: z.strictObject({ name, grants: listOf(grant, 5000) }),
+    user: personBody,
+    group: z.strictObject({ name: recordName, members: listOf(member, 200_000) }),
+    space: z.strictObject({ name: recordName, grants: grantList }),
     page: z.strictObject({
       title: text(1000),
       url: text(4000),
       space: id,
       author: id,
       parent: id.nullish(),
-      restrictedTo: listOf(subject, 1000).nullish(),
+      restrictedTo: restriction.nullish(),
       topics: listOf(id, 100).nullish(),
       status: z.enum(["current", "draft", "archived"]).nullish(),
       createdAt: pastTime(clock).nullish(),

@@ -1,7 +1,8 @@
+import { adminRoutes } from "../../admin/routes/all.ts";
 import { keyRoutes } from "../../identity/key-routes.ts";
 import type { Services } from "../services.ts";
 import type { Feature } from "./feature.ts";
 
 export function adminFeature(services: Services): Feature {
-  return { routes: keyRoutes(services) };
+  return { routes: [keyRoutes, adminRoutes].flatMap((of) => of(services)) };
 }

@@ -3,6 +3,9 @@ alter table people add column managed_by text not null default 'wiki';
 alter table groups add column managed_by text not null default 'wiki';
 alter table spaces add column managed_by text not null default 'wiki';
 
+create index people_by_name on people (org, (lower(name) collate "C"), id);
+create index items_restricted on items (org, ref) where restricted_to is not null;
+
 alter table credentials add column name text;
 
 -- Restrictions set in Foyer. They hold beside the wiki's, which are in `items`.
@@ -28,4 +31,5 @@ create table audit_entries (
   primary key (org, at, id)
 );
 create index audit_by_target on audit_entries (org, target, at, id);
-create index audit_by_actor on audit_entries (org, actor_id, at, id) where actor_kind = 'person';
+create index audit_by_actor on audit_entries (org, actor_id, at, id);
+create index audit_by_kind on audit_entries (org, split_part(action, '.', 1), at, id);

@@ -1,0 +1,145 @@
+import { Readable } from "node:stream";
+import { stringify } from "csv-stringify/sync";
+import { sql } from "kysely";
+import { z } from "zod";
+import { ACTOR_KINDS } from "../audit/actor.ts";
+import type { Db } from "../platform/database/database.ts";
+import { id, pagingQuery } from "../platform/fields.ts";
+import { type Listed, readCursor, toPage } from "./listing.ts";
+import { readNames } from "./subjects.ts";
+
+const time = z.union(
+  [z.iso.datetime({ offset: true }), z.iso.date()],
+  "must be an ISO 8601 date, or a time with a zone",
+);
+
+export const auditFilter = z.object({
+  /** A whole action, such as `space.changed`, or its first word. */
+  action: z
+    .string()
+    .regex(/^[\w.-]{1,100}$/, "must be an action, such as space or space.changed")
+    .optional(),
+  actorKind: z.enum(ACTOR_KINDS).optional(),
+  actor: id.optional(),
+  target: id.optional(),
+  from: time.optional(),
+  to: time.optional(),
+});
+export type AuditFilter = z.infer<typeof auditFilter>;
+export const auditQuery = auditFilter.extend(pagingQuery.shape);
+
+const values = z.record(z.string(), z.unknown()).nullable();
+const optionalText = z.string().nullable();
+
+export const loggedEntry = z.object({
+  id: z.string(),
+  at: z.iso.datetime(),
+  actor: z.object({ kind: z.enum(ACTOR_KINDS), id: optionalText, name: optionalText, key: optionalText }),
+  action: z.string(),
+  target: z.object({ kind: z.string(), id: optionalText, name: optionalText }),
+  before: values,
+  after: values,
+});
+export type LoggedEntry = z.infer<typeof loggedEntry>;
+
+const kindOf = (action: string): string => action.split(".")[0] ?? "";
+
+/** A date alone is a whole day in UTC, and both ends are included. */
+const endOf = (to: string): Date => new Date(to.includes("T") ? to : `${to}T23:59:59.999Z`);
+
+/** Newest first. People, groups and spaces get the names they have now; an item never gets its title. */
+export async function listAudit(
+  db: Db,
+  org: string,
+  query: z.infer<typeof auditQuery>,
+): Promise<Listed<LoggedEntry>> {
+  const { action, actorKind, actor, target, from, to, limit } = query;
+  const after = readCursor(query.cursor, z.tuple([z.iso.datetime(), z.int()]));
+  let select = db.selectFrom("audit_entries").selectAll().where("org", "=", org);
+  if (action) select = select.where(sql`split_part(action, '.', 1)`, "=", kindOf(action));
+  if (action?.includes(".")) select = select.where("action", "=", action);
+  if (actorKind) select = select.where("actor_kind", "=", actorKind);
+  if (actor) select = select.where("actor_id", "=", actor);
+  if (target) select = select.where("target", "=", target);
+  if (from) select = select.where("at", ">=", new Date(from));
+  if (to) select = select.where("at", "<=", endOf(to));
+  if (after) select = select.where(sql<boolean>`(at, id) < (${new Date(after[0])}, ${after[1]})`);
+  const rows = await select
+    .orderBy("at", "desc")
+    .orderBy("id", "desc")
+    .limit(limit + 1)
+    .execute();
+
+  const { items, next } = toPage(rows, limit, ({ at, id }) => [at, Number(id)]);
+  const nameOf = await readNames(
+    db,
+    org,
+    items.flatMap((row) => [`user:${row.actor_id}`, `${kindOf(row.action)}:${row.target}`]),
+  );
+  return {
+    items: items.map(({ id, at, actor_kind, actor_id, key_name, action, target, before, after }) => {
+      const kind = kindOf(action);
+      const actorName = actor_kind === "person" ? nameOf(`user:${actor_id}`).name : key_name;
+      const recorded = after?.name ?? before?.name;
+      const targetName = nameOf(`${kind}:${target}`).name ?? (typeof recorded === "string" ? recorded : null);
+      return {
+        id: String(id),
+        at: at.toISOString(),
+        actor: { kind: actor_kind, id: actor_id || null, name: actorName, key: key_name },
+        action,
+        target: { kind, id: target || null, name: targetName },
+        before,
+        after,
+      };
+    }),
+    next,
+  };
+}
+
+const ROWS_PER_READ = 1000;
+const COLUMNS = [
+  "at",
+  "actor.kind",
+  "actor.id",
+  "actor.name",
+  "actor.key",
+  "action",
+  "target.id",
+  "target.name",
+  "before",
+  "after",
+];
+
+/** Every matching entry as CSV, read as fast as the client takes it. */
+export async function exportAudit(db: Db, org: string, filter: AuditFilter): Promise<Response> {
+  const read = (cursor?: string) => listAudit(db, org, { ...filter, limit: ROWS_PER_READ, cursor });
+  // The byte order mark makes Excel read UTF-8.
+  const encode = ({ items }: Listed<LoggedEntry>, first: boolean) =>
+    Buffer.from(
+      stringify(items, {
+        columns: COLUMNS,
+        header: first,
+        bom: first,
+        escape_formulas: true,
+        record_delimiter: "windows",
+      }),
+    );
+
+  // Read before the answer starts, so that an outage is a 503 and not an empty file.
+  let page = await read();
+  async function* chunks(): AsyncGenerator<Buffer> {
+    yield encode(page, true);
+    while (page.next) {
+      page = await read(page.next);
+      yield encode(page, false);
+    }
+  }
+  return new Response(Readable.toWeb(Readable.from(chunks(), { objectMode: false })) as ReadableStream, {
+    headers: {
+      "content-type": "text/csv; charset=utf-8",
+      "content-disposition": 'attachment; filename="audit-log.csv"',
+      "cache-control": "no-store",
+      "x-content-type-options": "nosniff",
+    },
+  });
+}

@@ -1,0 +1,69 @@
+import { type RawBuilder, sql } from "kysely";
+import type { z } from "zod";
+import type { Caller } from "../identity/guards.ts";
+import { anyOf, type Db } from "../platform/database/database.ts";
+import { id } from "../platform/fields.ts";
+import { type ItemRef, idOf, itemRef } from "../platform/item-ref.ts";
+import { administeredSpaces, administersSpace } from "./authority.ts";
+import { containing, type Listed, readCursor, searchQuery, toPage } from "./listing.ts";
+import { findPages, type PageDetail, presentPages, visibleTitles } from "./pages.ts";
+
+export const pageQuery = searchQuery.extend({ space: id.optional() });
+type PageQuery = z.infer<typeof pageQuery>;
+
+const CANDIDATES_PER_READ = 250;
+
+/** The first pages after a ref that meet the condition and that the caller may open. */
+async function firstVisible(
+  db: Db,
+  caller: Caller,
+  condition: RawBuilder<unknown>,
+  after: string,
+  count: number,
+): Promise<ItemRef[]> {
+  const found: ItemRef[] = [];
+  for (let start: string | undefined = after; start && found.length < count; ) {
+    const { rows }: { rows: { ref: ItemRef }[] } = await sql<{ ref: ItemRef }>`
+      select ref from items where org = ${caller.org} and kind = 'page' and status = 'current' and not deleted
+        and ref > ${start} and ${condition}
+      order by ref limit ${CANDIDATES_PER_READ}`.execute(db);
+    const refs = rows.map(({ ref }) => ref);
+    found.push(...(await visibleTitles(caller, refs)).keys());
+    start = refs[CANDIDATES_PER_READ - 1];
+  }
+  return found.slice(0, count);
+}
+
+/**
+ * Restricted pages, or with `q` any page by title or exact id. Of the pages that the caller may not open it
+ * lists only those restricted in Foyer, by id: whoever restricts a page must be able to lift that again.
+ */
+export async function listPages(
+  db: Db,
+  caller: Caller,
+  { q, space, limit, cursor }: PageQuery,
+): Promise<Listed<PageDetail>> {
+  const { org, viewer } = caller;
+  const after = itemRef("page", readCursor(cursor, id) ?? "");
+  const isListed = (candidate: string) =>
+    (space ?? candidate) === candidate && administersSpace(caller, candidate);
+
+  const readable = viewer?.readableSpaces().filter(isListed) ?? [];
+  const wanted = q
+    ? sql`(ref = ${itemRef("page", q)} or ${containing(q, ["title"])})`
+    : sql`restricted_to is not null and restricted_to && ${viewer?.subjects}::text[]`;
+  const visible =
+    readable.length > 0
+      ? await firstVisible(db, caller, sql`space = ${anyOf(readable)} and ${wanted}`, after, limit + 1)
+      : [];
+
+  const spaces = space ? [space].filter(isListed) : administeredSpaces(caller);
+  const { rows: inFoyer } = await sql<{ ref: ItemRef }>`
+    select ref from page_restrictions where org = ${org} and ref > ${after} and ${q ? sql`ref = ${itemRef("page", q)}` : true}
+      and (select not deleted and ${spaces ? sql`space = ${anyOf(spaces)}` : true} from items where org = ${org} and ref = page_restrictions.ref)
+    order by ref limit ${limit + 1}`.execute(db);
+
+  const rows = await findPages(db, org, [...visible, ...inFoyer.map(({ ref }) => ref)]);
+  const { items, next } = toPage(rows, limit, ({ ref }) => idOf(ref));
+  return { items: await presentPages(db, caller, items), next };
+}

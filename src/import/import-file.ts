@@ -40,7 +40,10 @@ export async function importFile(
   const changed = await sendInOrder(service, kind, inBatches(entries), (sent) =>
     progress.update(`Sent ${counted(sent, kind.noun)} of ${file.rows.toLocaleString("en-US")}`),
   );
-  const changes = changed === undefined ? "" : ` New or changed: ${changed.toLocaleString("en-US")}.`;
+  const changes =
+    changed === undefined
+      ? ""
+      : ` New or changed pages, people and spaces: ${changed.toLocaleString("en-US")}.`;
   return `Imported ${contents}.${changes}`;
 }
 

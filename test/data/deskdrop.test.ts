@@ -120,7 +120,7 @@ test("importing again, and replaying the topic from its start, change no number"
   );
   expect(before.totals?.all_views).toBe(distinctViews.size);
 
-  expect(await importBoth()).toContain("New or changed: 0.");
+  expect(await importBoth()).toContain("New or changed pages, people and spaces: 0.");
   expect(await numbers()).toEqual(before);
   const { messages } = await client(foyer.url, ROOT_KEY).post("/stream/replay");
   expect(messages).toBeGreaterThanOrEqual((2 * events.length) / 5000);

@@ -69,7 +69,7 @@ test("large pages go in file order, in batches under 4 MiB", async () => {
   const ids = Array.from({ length: 2000 }, (_, index) => `p${index}`);
   const rows = ids.map((id) => `${id},${"語".repeat(1000)},s,a,/u`);
   const summary = await run(PAGES, ["id,title,space,author,url", ...rows].join("\n"));
-  expect(summary).toBe("Imported 2,000 pages. New or changed: 14.");
+  expect(summary).toBe("Imported 2,000 pages. New or changed pages, people and spaces: 14.");
   expect(Math.max(...bodies.map((body) => Buffer.byteLength(body)))).toBeLessThan(4 * 1024 * 1024);
   expect(bodies.flatMap((body) => JSON.parse(body).records).map(({ id }) => id)).toEqual(ids);
 });

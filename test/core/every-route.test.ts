@@ -32,6 +32,9 @@ beforeAll(async () => {
     page(HIDDEN, { title: `${HIDDEN} Zanzibar`, space: HIDDEN, topics: [HIDDEN, "zanzibar"] }),
     page("plain"),
   ]);
+  // With a public space, pages are served to someone who is signed out too.
+  await org.patch("/admin/settings", { allowPublic: true });
+  await org.sync(space("open", ["everyone", "public"]));
   await org.report(views(HIDDEN, 9, NOW), views("plain", 9, NOW));
   await org.as("leaver").post(`/pages/${HIDDEN}/comments`, { body: "Zanzibar" });
   const leaver = org.as("leaver");
@@ -112,6 +115,15 @@ test("every route is walked, and every audience is classified in test/support/ca
   expect(unclassified.map((route) => `${nameOf(route)}: ${route.audience}`)).toEqual([]);
 });
 
+test("no route is shadowed by an earlier one", () => {
+  const shadowed = foyer.routes.filter((route) => {
+    const { pathname } = new URL(requestsTo(route)[0]?.path as string, foyer.url);
+    const [[first]] = foyer.app.router.match(route.method, pathname);
+    return first && first[0][1].path !== route.path;
+  });
+  expect(shadowed.map(nameOf)).toEqual([]);
+});
+
 test("the walk's requests do reach the hidden things, for the one person who may open them", async () => {
   const showing = [];
   for (const route of foyer.routes.filter((route) => route.method === "GET" && admits(route, "insider"))) {
@@ -168,8 +180,9 @@ test.for(["admin", "analyticsKey"] as const)(
 );
 
 test.for(["person", "embed", "spaceAdmin"] as const)(
-  "to %s without the right, a hidden thing is the same as one that does not exist",
+  "to %s without the right, a hidden thing is the same as one that does not exist, and stays as it is",
   async (caller) => {
+    const before = await storedRows();
     const faults: string[] = [];
     for (const route of foyer.routes.filter((route) => admits(route, caller))) {
       const aboutNothing = await call(route, caller, "nothing");
@@ -184,5 +197,17 @@ test.for(["person", "embed", "spaceAdmin"] as const)(
       }
     }
     expect(faults).toEqual([]);
+    const after = await storedRows();
+    for (const table of [
+      "items",
+      "spaces",
+      "memberships",
+      "page_restrictions",
+      "qa_posts",
+      "comments",
+      "likes",
+    ]) {
+      expect(after).toHaveProperty(table, before[table]);
+    }
   },
 );

@@ -43,7 +43,15 @@ function sample(schema: z.ZodType | undefined, filling: Filling) {
   const json = ensure(described, schema, () =>
     z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }),
   );
-  return sampleOf(json, "", filling) as Record<string, string>;
+  const fields = sampleOf(json, "", filling) as Record<string, unknown>;
+  const refusedFields = () => schema.safeParse(fields).error?.issues.map(({ path }) => path[0]) ?? [];
+  // A JSON schema says nothing of refinements and conversions, so a field that is refused gets a few more tries.
+  for (const [name, field] of Object.entries(json.properties ?? {})) {
+    for (const value of [sampleOf({ ...(field as Schema), minItems: 1 }, name, filling), "true", "1"]) {
+      if (refusedFields().includes(name)) fields[name] = value;
+    }
+  }
+  return fields as Record<string, string>;
 }
 
 /** A well-formed request for any route, made from the route's own schemas. */

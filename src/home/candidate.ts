@@ -17,7 +17,7 @@ export class PageCandidate implements Candidate {
   readonly likes: number;
   readonly comments: number;
   node: ItemNode | undefined = undefined;
-  rendered: { item: Item; source: Source; json: string } | undefined = undefined;
+  rendered: { item: Item; source: Source; json: Uint8Array } | undefined = undefined;
   #fingerprint: Fingerprint | undefined;
   #hash: string | undefined;
 

@@ -66,7 +66,7 @@ export function createHome(services: Services): Home {
       !mayHold(readFilter, candidate.fingerprint) &&
       item.author.id !== personId &&
       !hidden?.has(item.ref) &&
-      !shown.has(candidate.hash);
+      (shown.size === 0 || !shown.has(candidate.hash));
 
     // A list may be older than a page's move, so the item itself decides.
     const isAskedFor = (item: Item): boolean =>
@@ -79,15 +79,14 @@ export function createHome(services: Services): Home {
     const chooseFrom = (source: Source, candidates: readonly PageCandidate[]): Promise<void> =>
       forEachVisible(caller, candidates, (item, candidate) => {
         if (!isNewToPerson(item, candidate) || !isAskedFor(item)) return true;
-        choices.push({ item, candidate, source });
-        shown.add(candidate.hash);
-        return choices.length <= limit;
+        return choices.push({ item, candidate, source }) <= limit;
       });
 
     if (week) await chooseFrom("trending", await week.list(listFor(query), patience));
     if (choices.length <= limit) {
       const request = { caller, narrowing: query, week, followedSpaces, excludedSpaces, patience };
       for await (const [source, candidates] of fallbacks(laterSources, request)) {
+        for (const { candidate } of choices) shown.add(candidate.hash);
         await chooseFrom(source, candidates);
         if (choices.length > limit) break;
       }

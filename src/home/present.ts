@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { id } from "../platform/fields.ts";
+import { joinBytes, toBytes } from "../platform/http/join-bytes.ts";
 import { SOURCES, type Source } from "./candidate.ts";
 import type { Choice, HomePage } from "./home.ts";
 
@@ -44,16 +45,30 @@ export function presentChoice({ item, candidate: { viewers, likes, comments }, s
   return { id, title, url, space, author, source, why: { viewers, likes, comments, text } };
 }
 
-/** An item's JSON is the same for everyone, so it is made once and kept until the item changes. */
-function choiceJson(choice: Choice): string {
+/** An item's JSON, with the comma before it, is the same for everyone, so it is kept until the item changes. */
+function choiceJson(choice: Choice): Uint8Array {
   const { item, candidate, source } = choice;
   if (candidate.rendered?.item !== item || candidate.rendered.source !== source) {
-    candidate.rendered = { item, source, json: JSON.stringify(presentChoice(choice)) };
+    candidate.rendered = { item, source, json: toBytes(`,${JSON.stringify(presentChoice(choice))}`) };
   }
   return candidate.rendered.json;
 }
 
-export function homeJson({ choices, next, rankedAt, degraded }: HomePage): string {
-  const rest = JSON.stringify({ next, rankedAt: rankedAt ? new Date(rankedAt) : null, degraded });
-  return `{"items":[${choices.map(choiceJson).join(",")}],${rest.slice(1)}`;
+const OPENING = toBytes('{"items":[');
+const SPACE = 0x20;
+let lastRankedAt: { time: number | undefined; json: string } = { time: undefined, json: "null" };
+
+export function homeJson({ choices, next, rankedAt, degraded }: HomePage): Uint8Array<ArrayBuffer> {
+  // Formatting a date takes as long as copying all the items.
+  if (lastRankedAt.time !== rankedAt)
+    lastRankedAt = { time: rankedAt, json: JSON.stringify(rankedAt ? new Date(rankedAt) : null) };
+  const parts = [OPENING];
+  for (const choice of choices) parts.push(choiceJson(choice));
+  // A cursor holds nothing that JSON escapes.
+  const rest = `],"next":${next && `"${next}"`},"rankedAt":${lastRankedAt.json},"degraded":${degraded.length > 0 ? JSON.stringify(degraded) : "[]"}}`;
+  parts.push(Buffer.from(rest, "latin1"));
+  const body = joinBytes(parts);
+  // The first item has no comma before it.
+  if (choices.length > 0) body[OPENING.length] = SPACE;
+  return body;
 }

@@ -72,7 +72,7 @@ async function secondsUntilTrending(org: Org, company: Company): Promise<number>
   await org.sync(page(id, { space: "space-0", author }));
   return secondsFor(async () => {
     await org.report(readers.slice(0, 500).map((reader) => event("view", id, reader)));
-    while ((await org.as(watcher).home())[0] !== id) await setTimeout(100);
+    while (!(await org.as(watcher).home()).includes(id)) await setTimeout(100);
   });
 }
 

@@ -1,5 +1,6 @@
 import type { ScoredEntry } from "../aggregate/scores.ts";
-import type { Item, ItemNode } from "../permissions/item-index.ts";
+import type { Item } from "../permissions/item-index.ts";
+import type { ItemNode } from "../permissions/item-node.ts";
 import type { Candidate } from "../permissions/visible.ts";
 import type { ItemRef } from "../platform/item-ref.ts";
 import { type Fingerprint, fingerprintOf } from "./bloom.ts";

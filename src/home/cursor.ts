@@ -25,7 +25,11 @@ export function shownBefore(cursor: string | undefined): Set<string> {
 }
 
 /** Nothing once 500 items have been shown. */
-export function cursorAfter(cursor: string | undefined, hashes: string[]): string | null {
-  const next = (cursor ?? "") + hashes.join("");
+export function cursorAfter(
+  cursor: string | undefined,
+  shown: { candidate: { hash: string } }[],
+): string | null {
+  let next = cursor ?? "";
+  for (const { candidate } of shown) next += candidate.hash;
   return next.length < MAX_SHOWN * HASH_LENGTH ? next : null;
 }

@@ -93,10 +93,9 @@ export function createHome(services: Services): Home {
     }
 
     const hasMore = choices.splice(limit).length > 0;
-    const hashes = choices.map(({ candidate }) => candidate.hash);
     return {
       choices,
-      next: hasMore ? cursorAfter(cursor, hashes) : null,
+      next: hasMore ? cursorAfter(cursor, choices) : null,
       rankedAt: week?.rankedAt,
       degraded: patience.degraded,
     };

@@ -61,10 +61,11 @@ export function createCredentials(db: Db, permissions: Permissions, clock: Clock
       .where("hash", "=", anyOf(hashes))
       .execute();
     return new Map(
-      rows.map(({ expires_at, ...row }) => [
-        row.hash,
-        { ...row, expiresAt: expires_at?.getTime() ?? Number.POSITIVE_INFINITY } as Credential,
-      ]),
+      // Field by field: a spread gives each credential a hidden class of its own, which slows every request.
+      rows.map(({ hash, org, kind, scope, name, person, expires_at, version }) => {
+        const expiresAt = expires_at?.getTime() ?? Number.POSITIVE_INFINITY;
+        return [hash, { hash, org, kind: kind as CredentialKind, scope, name, person, expiresAt, version }];
+      }),
     );
   });
 

@@ -41,6 +41,8 @@ export function administersAnySpace(viewer: Viewer): boolean {
   return viewer.readableSpaces().some((space) => viewer.holds("admin", space));
 }
 
+type Admits = (caller: Caller) => boolean;
+
 const BEARER = /^Bearer +(.+)$/i;
 
 function bearerSecret(context: Context): string {
@@ -60,7 +62,7 @@ export function createGuards(services: {
 }): Guards {
   const { credentials, rootKey, limitRate } = services;
 
-  async function identify(context: Context): Promise<Caller> {
+  async function identify(context: Context, audience: string, admits: Admits): Promise<Caller> {
     const { credential, entered } = (await credentials.check(bearerSecret(context))) ?? refuseSecret();
     if (credential.kind === "session") refuseSecret();
     const { org, versions, resident } = entered;
@@ -76,17 +78,15 @@ export function createGuards(services: {
       viewer = (await resident.access.viewer(credential.person, versions.access)) ?? refuseSecret();
       await limitRate(org, credential.person, context.req.method);
     }
-    return { org, versions, resident, credential, viewer };
+    const caller = { org, versions, resident, credential, viewer };
+    if (!admits(caller)) throw new Problem(403, `This call is for ${audience}.`);
+    return caller;
   }
 
-  function guard<Admitted>(audience: string, admits: (caller: Caller) => boolean): Guard<Caller & Admitted> {
+  function guard<Admitted>(audience: string, admits: Admits): Guard<Caller & Admitted> {
     return {
       audience,
-      async admit(context) {
-        const caller = await identify(context);
-        if (!admits(caller)) throw new Problem(403, `This call is for ${audience}.`);
-        return caller as Caller & Admitted;
-      },
+      admit: (context) => identify(context, audience, admits) as Promise<Caller & Admitted>,
     };
   }
 

@@ -40,7 +40,9 @@ export class AccessIndex {
 
   /** The person's rights at this version or a later one; nothing if they are unknown or not active. */
   async viewer(personId: string, version: number): Promise<Viewer | undefined> {
-    if ((this.#people.get(personId)?.resolvedAt ?? 0) < version) await this.#update({ personId, version });
+    const known = this.#people.get(personId);
+    if (known && known.resolvedAt >= version) return known.viewer;
+    await this.#update({ personId, version });
     return this.#people.get(personId)?.viewer;
   }
 

@@ -4,6 +4,7 @@ import { ensure } from "../platform/collections.ts";
 import type { Db } from "../platform/database/database.ts";
 import { type ItemRef, idOf } from "../platform/item-ref.ts";
 import { type ItemChanges, type ItemRow, MAX_DELTA, readItemChanges } from "./item-changes.ts";
+import { ItemNode } from "./item-node.ts";
 import type { SpaceSlots } from "./space-set.ts";
 
 /** Never changed in place, so whatever is derived from one can be kept for as long as it is the node's item. */
@@ -22,15 +23,6 @@ export interface Item {
   readonly restrictedInFoyer: ReadonlySet<string> | undefined;
 }
 
-/** An item's place in its tree. Lists hold nodes directly, and changes are applied to the nodes. */
-export interface ItemNode {
-  /** Absent when the item is a draft, archived, deleted or not yet known. */
-  item: Item | undefined;
-  parent: ItemNode | undefined;
-  /** An evicted node gets no more changes, so a later request must load the item again. */
-  evicted: boolean;
-}
-
 export const UNKNOWN_AUTHOR = "Unknown author";
 
 const MAX_NODES = 100_000;
@@ -41,6 +33,7 @@ export class ItemIndex {
   readonly #db: Db;
   readonly #org: string;
   readonly #slots: SpaceSlots;
+  readonly #forest = { revision: 0 };
   #nodes = new Map<ItemRef, ItemNode>();
   #versions = NOTHING_HELD;
 
@@ -88,7 +81,7 @@ export class ItemIndex {
   }
 
   #node(ref: ItemRef): ItemNode {
-    return ensure(this.#nodes, ref, () => ({ item: undefined, parent: undefined, evicted: false }));
+    return ensure(this.#nodes, ref, () => new ItemNode(this.#forest));
   }
 
   /** Synchronous, so that no request sees half of a change. */
@@ -100,6 +93,7 @@ export class ItemIndex {
       node.item = row.current ? this.#toItem(row) : undefined;
       node.parent = row.parent ? this.#node(row.parent) : undefined;
     }
+    this.#forest.revision++;
     this.#versions = versions;
   }
 

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { createVersionReader, type Versions } from "../catalog/versions.ts";
+import { readVersions, type Versions } from "../catalog/versions.ts";
 import { MINUTE } from "../platform/clock.ts";
+import { coalesceByKey } from "../platform/coalesce.ts";
 import { ensure } from "../platform/collections.ts";
 import type { Database } from "../platform/database/database.ts";
 import { AccessIndex } from "./access-index.ts";
@@ -28,7 +29,10 @@ export interface AsPerson extends InOrganisation {
 }
 
 export interface Permissions {
-  /** Nothing if the organisation is gone. Throws 503 if the versions cannot be read: there is no guessing. */
+  /**
+   * Nothing if the organisation is gone. Requests that arrive together share one query, begun after they arrived.
+   * Throws 503 if the versions cannot be read: there is no guessing.
+   */
   enter(org: string): Promise<InOrganisation | undefined>;
 }
 
@@ -36,7 +40,6 @@ const MAX_RESIDENTS = 5000;
 const IDLE_MS = 15 * MINUTE;
 
 export function createPermissions(database: Pick<Database, "db" | "runPrepared">): Permissions {
-  const readVersions = createVersionReader(database);
   const residents = new LRUCache<string, Resident>({
     max: MAX_RESIDENTS,
     ttl: IDLE_MS,
@@ -54,17 +57,17 @@ export function createPermissions(database: Pick<Database, "db" | "runPrepared">
     };
   }
 
+  function enterAt(org: string, versions: Versions | undefined): InOrganisation | undefined {
+    // An erasure leaves no rows that a delta could tell of, so all that is held is read afresh.
+    if (!versions || (residents.peek(org)?.erasures ?? 0) < versions.erasures) residents.delete(org);
+    if (!versions) return undefined;
+    return { org, versions, resident: ensure(residents, org, () => createResident(org, versions.erasures)) };
+  }
+
   return {
-    async enter(org) {
-      const versions = (await readVersions(org)).get(org);
-      // An erasure leaves no rows that a delta could tell of, so all that is held is read afresh.
-      if (!versions || (residents.peek(org)?.erasures ?? 0) < versions.erasures) residents.delete(org);
-      if (!versions) return undefined;
-      return {
-        org,
-        versions,
-        resident: ensure(residents, org, () => createResident(org, versions.erasures)),
-      };
-    },
+    enter: coalesceByKey(async (orgs) => {
+      const versionsByOrg = await readVersions(database, orgs);
+      return orgs.map((org) => enterAt(org, versionsByOrg.get(org)));
+    }),
   };
 }

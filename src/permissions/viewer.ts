@@ -1,6 +1,6 @@
-import { MAX_PAGE_DEPTH } from "../catalog/pages.ts";
 import { ROLES, type Role } from "../catalog/records.ts";
-import type { Item, ItemNode } from "./item-index.ts";
+import type { Item } from "./item-index.ts";
+import type { ItemNode } from "./item-node.ts";
 import { hasSlot, type SpaceSet, type SpaceSlots, unionOf } from "./space-set.ts";
 
 export interface Person {
@@ -47,13 +47,9 @@ export class Viewer {
   open(node: ItemNode): Item | undefined {
     const { item } = node;
     if (!item || !hasSlot(this.readable, item.spaceSlot)) return undefined;
-    let depth = 0;
-    for (let step: ItemNode | undefined = node; step; step = step.parent) {
-      const onPath = step.item;
-      if (!onPath || onPath.spaceSlot !== item.spaceSlot || ++depth > MAX_PAGE_DEPTH) return undefined;
-      if (onPath.restrictedTo && !this.isAmong(onPath.restrictedTo)) return undefined;
-      if (onPath.restrictedInFoyer && !this.isAmong(onPath.restrictedInFoyer)) return undefined;
-    }
+    const restrictions = node.restrictions();
+    if (!restrictions) return undefined;
+    for (const restriction of restrictions) if (!this.isAmong(restriction)) return undefined;
     return item;
   }
 

@@ -1,7 +1,8 @@
 import type { Role } from "../catalog/records.ts";
 import { type ItemKind, type ItemRef, itemRef } from "../platform/item-ref.ts";
 import { notFound, Problem } from "../platform/problem.ts";
-import type { Item, ItemNode } from "./item-index.ts";
+import type { Item } from "./item-index.ts";
+import type { ItemNode } from "./item-node.ts";
 import type { AsPerson } from "./permissions.ts";
 
 /** An entry of a list that requests share. Its node is filled in when a request first gets this far. */

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { ensure } from "./collections.ts";
 
 /**
  * Lets concurrent callers share one run of `work`, which receives all their inputs. Runs never overlap,
@@ -27,6 +28,22 @@ export function coalesce<Input, Result>(
     waiting.inputs.push(input);
     return waiting.result;
   };
+}
+
+/** Like `coalesce`, for lookups: `work` gets each key once and returns their values in order. Callers share a value. */
+export function coalesceByKey<Value>(
+  work: (keys: string[]) => Promise<Value[]>,
+): (key: string) => Promise<Value> {
+  let waiting = new Map<string, Promise<Value>>();
+  const lookUp = coalesce((keys: string[]) => {
+    waiting = new Map();
+    return work(keys);
+  });
+  return (key) =>
+    ensure(waiting, key, () => {
+      const index = waiting.size;
+      return lookUp(key).then((values) => values[index] as Value);
+    });
 }
 
 function ignore(): void {}

@@ -1,4 +1,5 @@
-const SLAB_BYTES = 256 * 1024;
+/** From 128 KB on, the allocator maps fresh pages for each slab, and touching them is slow. */
+const SLAB_BYTES = 96 * 1024;
 
 let slab = new ArrayBuffer(SLAB_BYTES);
 let used = 0;

@@ -1,4 +1,5 @@
-import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
+import axe from "axe-core";
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { afterAll, afterEach } from "vitest";
 import which from "which";
 import type { RunningService } from "../../src/cli/service.ts";
@@ -41,4 +42,18 @@ export function useBrowser() {
   }
 
   return { newTab, tabAs };
+}
+
+/** What axe finds serious or critical on the tab's page, in the light and in the dark theme. */
+export async function seriousViolations(tab: Page): Promise<string[]> {
+  const found = [];
+  await tab.evaluate(axe.source);
+  for (const colorScheme of ["light", "dark"] as const) {
+    await tab.emulateMedia({ colorScheme });
+    const { violations } = await tab.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");
+    for (const { id, impact, nodes } of violations)
+      if (impact === "serious" || impact === "critical")
+        found.push(`${colorScheme}: ${id} at ${nodes[0].html}`);
+  }
+  return found;
 }

@@ -26,7 +26,7 @@ export function pageClient(url: string, orgId: string, cookie = "") {
   }
 
   return {
-    get: (path: string) => send(path),
+    get: (path: string, headers: Record<string, string> = {}) => send(path, { headers }),
     post: (path: string, fields: Fields = {}, headers: Record<string, string> = { origin: url }) =>
       send(path, { method: "POST", headers, body: new URLSearchParams(fields) }),
   };

@@ -4,8 +4,11 @@ import type { Feature } from "./feature.ts";
 import { homeFeature } from "./home.ts";
 import { privacyFeature } from "./privacy.ts";
 import { qaFeature } from "./qa.ts";
+import { scimFeature } from "./scim.ts";
 import { webFeature } from "./web.ts";
 
 export function allFeatures(services: Services): Feature[] {
-  return [homeFeature, webFeature, adminFeature, qaFeature, privacyFeature].map((wire) => wire(services));
+  return [homeFeature, webFeature, adminFeature, qaFeature, privacyFeature, scimFeature].map((wire) =>
+    wire(services),
+  );
 }

@@ -17,3 +17,14 @@ create table pending_erasures (
   access_version bigint not null default 0,
   notes jsonb not null default '[]'
 );
+
+-- What an identity provider said of a person beyond their record. It goes when they are erased.
+create table scim_users (
+  org text collate "C" not null references organisations on delete cascade,
+  id text collate "C" not null,
+  user_name text not null,
+  attributes jsonb not null,
+  primary key (org, id),
+  foreign key (org, id) references people on delete cascade
+);
+create unique index scim_users_by_name on scim_users (org, lower(user_name));

@@ -61,6 +61,9 @@ function Navigation({
       <form class="account" method="post" action={orgPath(visitor, "/sign-out")}>
         <Avatar name={viewer.person.name} />
         <bdi class="account-name">{viewer.person.name}</bdi>
+        <a class="button quiet" href={orgPath(visitor, "/your-data")}>
+          Your data
+        </a>
         <button type="submit" class="quiet">
           Sign out
         </button>

@@ -1,11 +1,12 @@
 import { setTimeout } from "node:timers/promises";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { findOrganisation } from "../../src/catalog/organisations.ts";
 import { DAY, MINUTE } from "../../src/platform/clock.ts";
 import { unavailable } from "../../src/platform/problem.ts";
 import { client, newOrganisation } from "../support/client.ts";
 import { ROOT_KEY } from "../support/environment.ts";
 import { useFoyer } from "../support/foyer.ts";
+import { keyOf } from "../support/inside.ts";
+import { pageClient, sessionOf } from "../support/pages.ts";
 import { event, page, user, views } from "../support/records.ts";
 import { withBusyPerson } from "./busy-person.ts";
 import { tracesOf } from "./traces.ts";
@@ -13,7 +14,6 @@ import { tracesOf } from "./traces.ts";
 const foyer = useFoyer({ FOYER_LOG_LEVEL: "silent" });
 const operator = () => client(foyer.url, ROOT_KEY);
 const scoreOf = async (org, id) => (await org.trending()).find((item) => item.id === id)?.score;
-const keyOf = async (org) => (await findOrganisation(foyer.services.db, org.id)).org;
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -51,7 +51,7 @@ describe("erasing a person", () => {
 
     await org.delete(`/users/${person.id}`);
     expect((await token.send("GET", "/me")).status).toBe(401);
-    expect((await pages.get("/your-data")).status).not.toBe(200);
+    expect((await pages.get("/your-data")).status).toBe(303);
     expect(await scoreOf(org, "liked")).toBe(3);
     expect(await traces()).toEqual([]);
 
@@ -146,15 +146,49 @@ describe("erasing a person", () => {
   });
 });
 
+describe("a person's own data", () => {
+  test("is a download of their history, without what they may no longer open or what others did", async () => {
+    const { org, person, pages } = await withBusyPerson(foyer);
+    await org.sync(page("hidden", { restrictedTo: [] }));
+    const { headers, text } = await pages.post("/your-data");
+    expect(headers.get("content-disposition")).toMatch(/^attachment/);
+    const download = JSON.parse(text);
+    expect(download).toMatchObject({
+      person,
+      groups: [{ id: "team" }],
+      likes: expect.arrayContaining([{ item: expect.objectContaining({ title: "Title of liked" }) }]),
+      hidden: [{ item: null }],
+    });
+    expect(download.activity).toContainEqual({
+      type: "view",
+      item: expect.objectContaining({ ref: "page:read" }),
+      at: "2026-06-17T12:30:00Z",
+    });
+    expect(text).toContain("A remark");
+    expect(text).not.toMatch(/Title of hidden|crowd-/);
+  });
+
+  test("is closed to the wiki's key and to the tokens that it makes", async () => {
+    const org = await foyer.organisation();
+    const { token } = await org.post("/tokens", { user: "ann" });
+    const session = await sessionOf(foyer, org.id, "ann");
+    const download = async (cookie, headers = {}) =>
+      (await pageClient(foyer.url, org.id, cookie).post("/your-data", {}, { origin: foyer.url, ...headers }))
+        .status;
+    expect(await download(session)).toBe(200);
+    expect(await download("", { authorization: `Bearer ${org.apiKey}`, "foyer-user": "ann" })).toBe(401);
+    expect(await download("", { authorization: `Bearer ${token}` })).toBe(401);
+    expect(await download(`${session.split("=")[0]}=${token}`)).toBe(401);
+  });
+});
+
 describe("the operator", () => {
   test("deletes an organisation from every store, with what is still in the stream", async () => {
     const other = await foyer.organisation(page("p"));
     await other.report(views("p", 2));
     const { org, person } = await withBusyPerson(foyer);
-    const traces = (
-      (key) => () =>
-        tracesOf(foyer, key, org.id, person.id)
-    )(await keyOf(org));
+    const key = await keyOf(foyer, org);
+    const traces = () => tracesOf(foyer, key, org.id, person.id);
     expect((await traces()).length).toBeGreaterThan(15);
     const batch = holdNextBatch(person.id);
     await org.report(event("view", "fresh", person.id));

@@ -2,6 +2,8 @@ import { repeat } from "../../platform/background.ts";
 import { MINUTE, SECOND } from "../../platform/clock.ts";
 import { organisationRoutes } from "../../privacy/organisation-routes.ts";
 import { createPurge } from "../../privacy/purge.ts";
+import { createPageGuards } from "../../web/guards.ts";
+import { yourDataRoutes } from "../../web/privacy/your-data.tsx";
 import type { Services } from "../services.ts";
 import type { Feature } from "./feature.ts";
 
@@ -10,7 +12,7 @@ export function privacyFeature(services: Services): Feature {
   const purge = createPurge(services);
   catchUps.push(() => purge(AbortSignal.timeout(2 * MINUTE)));
   return {
-    routes: organisationRoutes(services),
+    routes: [...organisationRoutes(services), ...yourDataRoutes(services, createPageGuards(services))],
     startWorkers: async () => [repeat({ name: "Finishing erasures", pauseMs: 2 * SECOND, log }, purge)],
   };
 }

@@ -1,50 +1,14 @@
+import assert from "node:assert";
 import { setTimeout } from "node:timers/promises";
-import pg from "pg";
-import { newOrganisation, type Org } from "../test/support/client.ts";
+import { client, newOrganisation, type Org } from "../test/support/client.ts";
 import { event, page } from "../test/support/records.ts";
+import { fillBaselineTables } from "./baselines/sql-home-tables.ts";
 import { whileRepeating } from "./support/background.ts";
-import { Company, STANDARD } from "./support/company.ts";
+import { Company, READS_EACH, STANDARD } from "./support/company.ts";
 import { prepareHomeLoad } from "./support/home-load.ts";
 import { startBaseline, startInstallation } from "./support/processes.ts";
 import { report, secondsFor } from "./support/report.ts";
 import { type Load, runWrk, sideBySide } from "./support/wrk.ts";
-
-const READS_EACH = 1800;
-
-async function fillBaselineTables(
-  connectionString: string,
-  company: Company,
-  top: { id: string; score: number }[],
-) {
-  const db = new pg.Client(connectionString);
-  await db.connect();
-  const pages = top.map(({ id, score }) => ({ ...company.pageRecord(Number(id.split("-")[1])), score }));
-  await db.query(
-    `create table baseline_pages as select *, 'Space ' || space as space_name, 'Name of ' || author as author_name
-     from json_to_recordset($1) as (id text, title text, url text, space text, author text, score float8)`,
-    [JSON.stringify(pages)],
-  );
-  await db.query(`
-    create table baseline_access (person text collate "C", space text collate "C");
-    create table baseline_reads (person text collate "C", page text collate "C")`);
-  const spaces = Array.from({ length: company.size.spaces }, (_, index) => index);
-  for (const [index, person] of company.people.entries()) {
-    const readable = spaces.filter((space) => company.mayRead(index, space));
-    const read = [...company.readsOf(index, READS_EACH).keys()];
-    await db.query("insert into baseline_access select $1, 'space-' || unnest($2::int[])", [
-      person,
-      readable,
-    ]);
-    await db.query("insert into baseline_reads select $1, 'page-' || unnest($2::int[])", [person, read]);
-  }
-  await db.query(`
-    create index on baseline_pages (score desc);
-    alter table baseline_access add primary key (person, space);
-    alter table baseline_reads add primary key (person, page)`);
-  await db.query("vacuum analyze");
-  await db.query("checkpoint").catch(() => {});
-  await db.end();
-}
 
 /** Ten edits a second to pages on the list, and one change a second to a space's grants or a team's members. */
 function withChanges(
@@ -86,9 +50,9 @@ export async function benchHome(mode: "servers" | "embedded"): Promise<void> {
     await company.createIn(org);
     await company.reportReads(org, () => READS_EACH);
     const top = await org.trending();
-    if (mode === "servers") await fillBaselineTables(foyer.variables.DATABASE_URL as string, company, top);
+    if (mode === "servers")
+      await fillBaselineTables(foyer.variables.DATABASE_URL as string, company, top, READS_EACH);
     const home = await prepareHomeLoad(foyer.url, org, company.people);
-    const asPeople = company.people.map((secret) => ({ path: "/", secret }));
 
     const contenders = {
       bare: () => runWrk(bare.url, home.requests),
@@ -96,14 +60,22 @@ export async function benchHome(mode: "servers" | "embedded"): Promise<void> {
       changing: withChanges(org, company, top, home.run),
     };
     if (mode === "servers") {
-      const loads = await sideBySide({ ...contenders, sql: () => runWrk(sql.url, asPeople) });
+      const withTokens = home.requests.map(({ secret }) => ({ path: "/api/v1/whole", secret }));
+      const withIds = company.people.map((secret) => ({ path: "/api/v1/stripped", secret }));
+      assert.equal((await client(sql.url, withTokens[0]?.secret).get("/whole")).items.length, 20);
+      const loads = await sideBySide({
+        ...contenders,
+        "whole SQL": () => runWrk(sql.url, withTokens),
+        "stripped SQL": () => runWrk(sql.url, withIds),
+      });
       reportLoads(mode, loads, 50);
-      report(
-        "home against the SQL baseline",
-        loads.home.perSecond / loads.sql.perSecond,
-        { atLeast: 8 },
-        "x",
-      );
+      for (const baseline of ["whole SQL", "stripped SQL"] as const)
+        report(
+          `home against ${baseline}`,
+          loads.home.perSecond / loads[baseline].perSecond,
+          { atLeast: 8 },
+          "x",
+        );
       report("home p99", loads.home.p99Ms, { under: 25 }, " ms");
     } else {
       reportLoads(mode, await sideBySide(contenders), 40);

@@ -20,7 +20,7 @@ import { median } from "./support/wrk.ts";
 
 const EVENTS = 1_000_000;
 const ROUNDS = 3;
-/** The size at which the client inserts fastest here; smaller and larger batches are slower. */
+/** The batch size that ClickHouse recommends for a bulk load. */
 const DIRECT_BATCH = 100_000;
 
 function makeEvents(company: Company): StreamedEvent[] {

@@ -3,12 +3,14 @@ import { Argument, program } from "commander";
 import which from "which";
 import { benchHome } from "./home.ts";
 import { benchIngest } from "./ingest.ts";
+import { benchLarge } from "./large.ts";
 import { benchQa } from "./qa.ts";
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   home: () => benchHome("servers"),
   embedded: () => benchHome("embedded"),
   ingest: benchIngest,
+  large: benchLarge,
   qa: benchQa,
 };
 

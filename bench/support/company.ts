@@ -12,6 +12,7 @@ export interface Size {
 }
 
 export const STANDARD: Size = { people: 2000, spaces: 200, pages: 20_000 };
+export const READS_EACH = 1800;
 
 const TEAM_SIZE = 20;
 const TEAMS_PER_DEPARTMENT = 10;

@@ -16,9 +16,9 @@ export async function prepareHomeLoad(
   query = "",
 ): Promise<HomeLoad> {
   const requests: LoadRequest[] = [];
-  await inParallel(64, people, async (user) => {
+  await inParallel(64, people.entries(), async ([index, user]) => {
     const { token } = await org.post("/tokens", { user });
-    requests.push({ path: `/api/v1/home${query}`, secret: token });
+    requests[index] = { path: `/api/v1/home${query}`, secret: token };
     while ((await client(url, token).get(`/home${query}`)).degraded.length > 0);
   });
 

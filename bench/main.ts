@@ -2,6 +2,7 @@ import { cpus } from "node:os";
 import { Argument, program } from "commander";
 import which from "which";
 import { benchHome } from "./home.ts";
+import { benchHomePage } from "./home-page.ts";
 import { benchIngest } from "./ingest.ts";
 import { benchLarge } from "./large.ts";
 import { benchQa } from "./qa.ts";
@@ -9,6 +10,7 @@ import { benchQa } from "./qa.ts";
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   home: () => benchHome("servers"),
   embedded: () => benchHome("embedded"),
+  "home-page": benchHomePage,
   ingest: benchIngest,
   large: benchLarge,
   qa: benchQa,

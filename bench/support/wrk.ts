@@ -8,6 +8,7 @@ export interface LoadRequest {
   method?: string;
   path: string;
   secret?: string;
+  cookie?: string;
   body?: unknown;
 }
 
@@ -26,8 +27,8 @@ const SECONDS = 4;
 export async function runWrk(url: string, requests: LoadRequest[], seconds = SECONDS): Promise<Load> {
   const folder = await mkdtemp(join(tmpdir(), "foyer-wrk-"));
   try {
-    const lines = requests.map(({ method = "GET", path, secret = "", body }) =>
-      [method, path, secret, JSON.stringify(body) ?? ""].join("\t"),
+    const lines = requests.map(({ method = "GET", path, secret = "", cookie = "", body }) =>
+      [method, path, secret, cookie, JSON.stringify(body) ?? ""].join("\t"),
     );
     await writeFile(join(folder, "requests"), lines.join("\n"));
     const flags = ["-t1", `-c${CONNECTIONS}`, `-d${seconds}s`, "--timeout", "10s", "-s", SCRIPT];

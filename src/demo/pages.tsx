@@ -31,8 +31,8 @@ export function demoRoutes(services: PageGuardServices & { clock: Clock }): Rout
           <Layout title="Pick a person" visitor={caller}>
             <h1>Who would you like to be?</h1>
             <p class="muted">
-              {COMPANY.name} is a made-up company. Each person may open other pages and has read other pages,
-              so each gets another home page. Sign out to try someone else.
+              {COMPANY.name} is a made-up company. Everyone here has their own access and their own reading,
+              so no two home pages are alike. Sign out to try someone else.
             </p>
             <form class="tiles" method="post" action={orgPath(caller, "/sign-in")}>
               <HiddenFields values={query} />
@@ -56,10 +56,10 @@ export function demoRoutes(services: PageGuardServices & { clock: Clock }): Rout
       guard: guards.visitor,
       readBody: readForm,
       body: z.strictObject({ person: id, next: returnField }),
-      async handle({ caller, body }) {
+      async handle({ caller, body, context }) {
         if (!(await caller.resident.access.viewer(body.person, caller.versions.access)))
           throw notFound("active person");
-        return startSession(services, caller, { ...body, lifetimeMs: 30 * DAY });
+        return startSession(services, context, caller, { ...body, lifetimeMs: 30 * DAY });
       },
     }),
     route({

@@ -76,6 +76,12 @@ export async function personOfAccount(
               "Ask the operator to confirm the identity provider, or to reset your sign-in.",
           ),
       );
+    // A link that an admin made earlier must not lead into the history of someone who now signs in.
+    await transaction
+      .deleteFrom("sign_in_links")
+      .where("org", "=", org)
+      .where("person", "=", person)
+      .execute();
     await audit(transaction, { org, actor: { kind: "person", id: person } }, [
       { action: "user.account-tied", target: person, after: { issuer: provider.issuer } },
     ]);

@@ -2,12 +2,14 @@ import type { Context } from "hono";
 import { generateCookie, getCookie } from "hono/cookie";
 import { hashOf } from "../identity/secrets.ts";
 import type { Config } from "../platform/config.ts";
+import { publicOrigin } from "./paths.ts";
 
 export interface OrgCookie {
   read(context: Context, orgId: string): string | undefined;
   /** Its values for all organisations. */
   readAll(context: Context): string[];
-  set(response: Response, orgId: string, value: string, lifetimeMs: number): Response;
+  /** The request, where there is one, can show that a proxy ends HTTPS. */
+  set(response: Response, orgId: string, value: string, lifetimeMs: number, request?: Context): Response;
   clear(response: Response, orgId: string): Response;
 }
 
@@ -16,16 +18,16 @@ export interface OrgCookie {
  * `__Host-`, which stops a neighbouring subdomain from planting one, demands the path `/`.
  */
 export function orgCookie(config: Config, purpose: string): OrgCookie {
-  const secure = config.FOYER_PUBLIC_URL?.startsWith("https:") ?? false;
-  const prefix = `${secure ? "__Host-" : ""}foyer-${purpose}-`;
+  const isHttps = config.FOYER_PUBLIC_URL?.startsWith("https:") ?? false;
+  const prefix = `${isHttps ? "__Host-" : ""}foyer-${purpose}-`;
   const nameFor = (orgId: string): string => prefix + hashOf(orgId).slice(0, 16);
 
-  const set: OrgCookie["set"] = (response, orgId, value, lifetimeMs) => {
+  const set: OrgCookie["set"] = (response, orgId, value, lifetimeMs, request) => {
     const options = {
       path: "/",
       httpOnly: true,
       sameSite: "Lax",
-      secure,
+      secure: request ? publicOrigin(config, request).startsWith("https:") : isHttps,
       maxAge: lifetimeMs / 1000,
     } as const;
     response.headers.append("set-cookie", generateCookie(nameFor(orgId), value, options));

@@ -27,9 +27,11 @@ export function returnPath(where: InOrganisation | string, wanted: string | unde
     : home;
 }
 
-/** Where browsers reach the service. Forwarding headers are not trusted, so a proxy needs the setting. */
+/** Where browsers reach the service. Of a proxy's headers only "this was HTTPS" is believed: a lie gains nothing. */
 export function publicOrigin(config: Config, context: Context): string {
-  return config.FOYER_PUBLIC_URL ?? new URL(context.req.url).origin;
+  if (config.FOYER_PUBLIC_URL) return config.FOYER_PUBLIC_URL;
+  const { origin, host } = new URL(context.req.url);
+  return context.req.header("x-forwarded-proto")?.startsWith("https") ? `https://${host}` : origin;
 }
 
 /** A wiki may report any text as a page's address; `javascript:` must not become a link. */

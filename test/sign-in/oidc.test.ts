@@ -4,7 +4,7 @@ import type { Org } from "../support/client.ts";
 import { client } from "../support/client.ts";
 import { ROOT_KEY } from "../support/environment.ts";
 import { useFoyer } from "../support/foyer.ts";
-import { sessionOf } from "../support/pages.ts";
+import { pageClient, sessionOf } from "../support/pages.ts";
 import { user } from "../support/records.ts";
 import { startProvider, startServer, visitor } from "./identity-provider.ts";
 
@@ -78,6 +78,15 @@ test.skipIf(!CHROMIUM)(
   },
 );
 
+test("behind a proxy that ends HTTPS, cookies are Secure and the redirect address is HTTPS", async () => {
+  const org = await organisation(company.settings);
+  const { headers, location } = await pageClient(foyer.url, org.id).get("/sign-in/start", {
+    "x-forwarded-proto": "https",
+  });
+  expect(headers.get("set-cookie")).toContain("HttpOnly; Secure; SameSite=Lax");
+  expect(new URL(location).searchParams.get("redirect_uri")).toMatch(/^https:/);
+});
+
 describe("an account", () => {
   test("is matched by an email only if it is verified and names one active person", async () => {
     const org = await organisation(company.settings);
@@ -131,10 +140,12 @@ describe("an admin cannot become someone who has signed in", () => {
 
   test("by link, though they can connect their own account while signed in", async () => {
     const org = await organisation();
-    for (const person of ["ann", "boss"]) await org.post("/admin/sign-in-links", { user: person });
+    const link = await org.post("/admin/sign-in-links", { user: "ann" });
+    await org.post("/admin/sign-in-links", { user: "boss" });
     await org.as("boss").put(SETTINGS, company.settings);
     expect(await signIn(org, ANN, await sessionOf(foyer, org.id, "boss"))).toBe(403);
     expect(await signIn(org, ANN, await sessionOf(foyer, org.id, "ann"))).toBe("ann");
+    expect((await visitor().go(link.url)).status).toBe(410);
     expect(await signIn(org, { sub: "account-3", email: "boss@example.com", email_verified: true })).toBe(
       "boss",
     );

@@ -76,7 +76,13 @@ export function signInPageRoutes(services: PageGuardServices & { clock: Clock },
           callbackUrl(config, context, caller),
         );
         const held = new URLSearchParams({ ...attempt, next: next.length > MAX_NEXT_IN_COOKIE ? "" : next });
-        return attemptCookie.set(redirect(url), idOfOrganisation(caller), String(held), ATTEMPT_LIFETIME);
+        return attemptCookie.set(
+          redirect(url),
+          idOfOrganisation(caller),
+          String(held),
+          ATTEMPT_LIFETIME,
+          context,
+        );
       },
     }),
     route({
@@ -95,7 +101,7 @@ export function signInPageRoutes(services: PageGuardServices & { clock: Clock },
         const claims = await oidc.finish(provider, callback, attempt);
         const person = await personOfAccount(db, provider, claims, caller.viewer?.person.id);
         const session = { person, lifetimeMs: SESSION_LIFETIME.provider, next: attempt.next };
-        return attemptCookie.clear(await startSession(services, caller, session), orgId);
+        return attemptCookie.clear(await startSession(services, context, caller, session), orgId);
       },
     }),
     route({
@@ -127,9 +133,9 @@ export function signInPageRoutes(services: PageGuardServices & { clock: Clock },
       guard,
       readBody: readForm,
       body: linkFields,
-      async handle({ caller, body: { token } }) {
+      async handle({ caller, body: { token }, context }) {
         const person = await redeemLink(services, caller.org, token);
-        return startSession(services, caller, { person, lifetimeMs: SESSION_LIFETIME.link });
+        return startSession(services, context, caller, { person, lifetimeMs: SESSION_LIFETIME.link });
       },
     }),
     route({

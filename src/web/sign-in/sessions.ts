@@ -20,6 +20,7 @@ export function callbackUrl(config: Config, context: Context, visitor: Visitor):
 /** Replaces whatever session the browser had, and leads on to `next`. */
 export async function startSession(
   { config, credentials }: Services,
+  context: Context,
   visitor: Visitor,
   { person, lifetimeMs, next }: { person: string; lifetimeMs: number; next?: string | undefined },
 ): Promise<Response> {
@@ -36,6 +37,7 @@ export async function startSession(
     idOfOrganisation(visitor),
     secret,
     lifetimeMs,
+    context,
   );
 }
 

@@ -16,16 +16,27 @@ export function pointsNeeded({ viewer, resident }: AsPerson, privilege: Privileg
   return viewer.holds("admin", space) ? 0 : resident.access.settings.privileges[privilege];
 }
 
+/** Says what the privilege takes, if so many points are too few for it. */
+export function explainShortfall(
+  caller: AsPerson,
+  privilege: Privilege,
+  space: string,
+  points: number,
+): string | undefined {
+  const needed = pointsNeeded(caller, privilege, space);
+  return points < needed
+    ? `${ACTIONS[privilege]} needs ${needed} reputation points. You have ${points}.`
+    : undefined;
+}
+
 export async function requirePrivilege(
   { reputationOf }: Lookups,
   caller: AsPerson,
   privilege: Privilege,
   space: string,
 ): Promise<void> {
-  const needed = pointsNeeded(caller, privilege, space);
-  if (needed === 0) return;
+  if (pointsNeeded(caller, privilege, space) === 0) return;
   const points = await reputationOf(caller.org, caller.viewer.person.id);
-  if (points < needed) {
-    throw new Problem(403, `${ACTIONS[privilege]} needs ${needed} reputation points. You have ${points}.`);
-  }
+  const shortfall = explainShortfall(caller, privilege, space, points);
+  if (shortfall) throw new Problem(403, shortfall);
 }

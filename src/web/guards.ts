@@ -44,6 +44,13 @@ export async function resumeSession(credentials: Credentials, secret: string): P
   return viewer && { org, versions, resident, viewer, credential: checked.credential };
 }
 
+export function isSameOrigin(config: Config, context: Context): boolean {
+  const { req } = context;
+  return (
+    req.header("sec-fetch-site") === "same-origin" || req.header("origin") === publicOrigin(config, context)
+  );
+}
+
 /** Guards for routes under `ORG`. They hold no state, so each feature may make its own. */
 export function createPageGuards(services: PageGuardServices): PageGuards {
   const { db, config, credentials, permissions, limitRate } = services;
@@ -53,8 +60,7 @@ export function createPageGuards(services: PageGuardServices): PageGuards {
   function refuseCrossSite(context: Context): void {
     const { req } = context;
     if (req.method === "GET" || req.method === "HEAD") return;
-    if (req.header("sec-fetch-site") === "same-origin") return;
-    if (req.header("origin") === publicOrigin(config, context)) return;
+    if (isSameOrigin(config, context)) return;
     throw new Problem(
       403,
       "This form was not sent from Foyer's own page. Open the page again and resend it.",

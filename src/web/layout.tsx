@@ -7,7 +7,11 @@ import { Avatar } from "./components.tsx";
 import type { Visitor } from "./guards.ts";
 import { orgPath } from "./paths.ts";
 
-const SECTIONS = [{ name: "home", label: "Home", path: "/" }];
+const SECTIONS = [
+  { name: "home", label: "Home", path: "/" },
+  { name: "questions", label: "Questions", path: "/questions" },
+  { name: "inbox", label: "Inbox", path: "/inbox" },
+];
 
 interface LayoutProps {
   title: string;

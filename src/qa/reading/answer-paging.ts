@@ -41,3 +41,10 @@ export function pageOfAnswers(
   }
   return { entries, next: null };
 }
+
+/** A cursor by which every answer has been shown but the one with this number. */
+export function cursorOfOnly(number: number): string {
+  const shown = Buffer.alloc((MAX_ANSWERS >> 3) + 1, 0xff);
+  shown[number >> 3] = ~(1 << (number & 7));
+  return `a${shown.toString("base64url")}`;
+}

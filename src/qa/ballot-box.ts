@@ -17,12 +17,14 @@ export type BallotBox = (organisation: InOrganisation, ballot: Ballot) => Promis
 
 // One statement is one short transaction. `for key share` waits for a merge and then sees the post's new
 // question. Rows are locked in the order in which a recount locks them, so the two cannot deadlock.
+// The subqueries hide the arrays' lengths, or PostgreSQL would plan every batch afresh.
 const CAST = {
   name: "cast-votes",
   mayWait: true,
   text: `
     with ballots as (
-      select * from unnest($2::text[], $3::text[], $4::smallint[]) as ballot (post, person, dir)
+      select * from unnest((select $2::text[]), (select $3::text[]), (select $4::smallint[]))
+        as ballot (post, person, dir)
       where set_config('lock_timeout', '3s', true) is not null
     ), posts as (
       select post.* from (select distinct post collate "C" from ballots order by 1) as wanted, lateral (
@@ -38,7 +40,8 @@ const CAST = {
       insert into voters (org, person) select $1, person from written group by person order by person
       on conflict (org, person) do update set stamp = excluded.stamp
     )
-    insert into outbox (topic, key, value) select * from unnest($5::text[], $6::text[], $7::text[])`,
+    insert into outbox (topic, key, value)
+    select * from unnest((select $5::text[]), (select $6::text[]), (select $7::text[]))`,
 };
 
 /** An organisation's votes that arrive together are committed together, and never touch a row that they share. */

@@ -1,5 +1,6 @@
-import { batchedLookup } from "../platform/database/batched-lookup.ts";
+import { coalesce } from "../platform/coalesce.ts";
 import type { Database } from "../platform/database/database.ts";
+import type { Direction } from "./tables.ts";
 
 export interface PostPlace {
   question: string;
@@ -7,33 +8,106 @@ export interface PostPlace {
   deleted: boolean;
 }
 
-export interface Lookups {
-  placeOf(org: string, post: string): Promise<PostPlace | undefined>;
-  reputationOf(org: string, person: string): Promise<number>;
+/** Anything made from a question is right for as long as these stay the same. */
+export interface Stamps {
+  stamp: number;
+  contentStamp: number;
 }
 
-// `limit 1` keeps each step an index lookup, whatever the statistics say.
-const PLACES = {
-  name: "post-places",
-  text: `
-    select n, post.* from unnest($1::text[], $2::text[]) with ordinality as wanted (org, id, n), lateral (
-      select question, author, deleted from qa_posts where org = wanted.org and id = wanted.id limit 1
-    ) as post`,
+export type VoteRow = [post: string, dir: Direction, counted: Direction, up: number, down: number];
+
+/** The small reads of every view and vote. Each begins after its call. None may be used inside a transaction. */
+export interface Lookups {
+  placeOf(org: string, post: string): Promise<PostPlace | null>;
+  reputationOf(org: string, person: string): Promise<number>;
+  stampsOf(org: string, question: string): Promise<Stamps | null>;
+  voterStampOf(org: string, person: string): Promise<number | null>;
+  /** A person's votes within a question, and the question's stamp at that moment. */
+  votesOf(
+    org: string,
+    question: string,
+    person: string,
+  ): Promise<{ stamp: number; votes: VoteRow[] | null } | null>;
+}
+
+/** The parts of each lookup's key, and the query for one key. */
+const LOOKUPS: Record<keyof Lookups, { key: string[]; query: string }> = {
+  placeOf: {
+    key: ["org", "post"],
+    query: `
+      select json_build_object('question', question, 'author', author, 'deleted', deleted) from qa_posts
+      where org = wanted.org and id = wanted.post`,
+  },
+  reputationOf: {
+    key: ["org", "person"],
+    query:
+      "select greatest(sum(points), 0) from reputation_ledger where org = wanted.org and person = wanted.person",
+  },
+  stampsOf: {
+    key: ["org", "question"],
+    query: `
+      select json_build_object('stamp', stamp, 'contentStamp', content_stamp) from questions
+      where org = wanted.org and id = wanted.question`,
+  },
+  voterStampOf: {
+    key: ["org", "person"],
+    query: "select stamp from voters where org = wanted.org and person = wanted.person",
+  },
+  votesOf: {
+    key: ["org", "question", "person"],
+    query: `
+      select json_build_object('stamp', stamp, 'votes', (
+        select json_agg((
+          select json_build_array(id, dir, counted, up, down) from qa_posts where org = votes.org and id = votes.post
+        )) from votes
+        where org = wanted.org and person = wanted.person and question = wanted.question and (dir <> 0 or counted <> 0)
+      )) from questions where org = wanted.org and id = wanted.question`,
+  },
 };
 
-const REPUTATIONS = {
-  name: "reputations",
-  text: `
-    select n, (
-      select greatest(sum(points), 0) from reputation_ledger where org = wanted.org and person = wanted.person
-    ) as points from unnest($1::text[], $2::text[]) with ordinality as wanted (org, person, n)`,
-};
+const KINDS = Object.values(LOOKUPS);
 
-/** What every vote has to read, in batches. Not for use inside a transaction. */
-export function createLookups(database: Pick<Database, "runPrepared">): Lookups {
-  const readPoints = batchedLookup<[string, string], { points: number }>(database, REPUTATIONS);
-  return {
-    placeOf: batchedLookup<[string, string], PostPlace>(database, PLACES),
-    reputationOf: async (org, person) => (await readPoints(org, person))?.points ?? 0,
-  };
+/** The subquery around each parameter hides its length, or PostgreSQL would plan every batch afresh. */
+function statementText(): string {
+  let parameters = 0;
+  const lists = KINDS.map(({ key, query }) => {
+    const columns = key.map(() => `(select $${++parameters}::text[])`);
+    return `array(select (${query}) from unnest(${columns.join()}) as wanted (${key.join()}))`;
+  });
+  return `select json_build_array(${lists.join()}) as lists`;
+}
+
+const STATEMENT = { name: "qa-lookups", text: statementText() };
+
+const emptyBatch = () =>
+  KINDS.map(({ key }) => ({
+    columns: key.map((): string[] => []),
+    promised: new Map<string, Promise<unknown>>(),
+  }));
+
+/** A round trip costs more than any of these reads, so all kinds that arrive together share one. */
+export function createLookups({ runPrepared }: Pick<Database, "runPrepared">): Lookups {
+  let waiting = emptyBatch();
+  const lookUpTogether = coalesce<void, unknown[][]>(async () => {
+    const values = waiting.flatMap(({ columns }) => columns);
+    waiting = emptyBatch();
+    const [row] = await runPrepared<{ lists: unknown[][] }>(STATEMENT, values);
+    return row?.lists ?? [];
+  });
+
+  function lookUp(kind: number, key: string[]): Promise<unknown> {
+    const { columns, promised } = waiting[kind] as (typeof waiting)[number];
+    const name = key.join("\0");
+    let promise = promised.get(name);
+    if (!promise) {
+      const position = promised.size;
+      for (const [index, column] of columns.entries()) column.push(key[index] as string);
+      promise = lookUpTogether().then((lists) => lists[kind]?.[position]);
+      promised.set(name, promise);
+    }
+    return promise;
+  }
+
+  const functions = Object.keys(LOOKUPS).map((name, kind) => [name, (...key: string[]) => lookUp(kind, key)]);
+  return Object.fromEntries(functions);
 }

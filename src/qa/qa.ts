@@ -24,13 +24,14 @@ export interface Qa extends Services, Lookups {
 }
 
 export function createQa(services: Services): Qa {
+  const lookups = createLookups(services);
   const orders = createOrders(services);
   return {
     ...services,
-    ...createLookups(services),
+    ...lookups,
     castBallot: createBallotBox(services),
     orders,
-    threads: createThreads(services, orders),
+    threads: createThreads(services, lookups, orders),
     newId: () => services.ingest.stamp().toString(36).padStart(11, "0") + randomBytes(4).toString("hex"),
   };
 }

@@ -32,8 +32,9 @@ describe("posting", () => {
     const comment = (await org.as("ann").post(`/answers/${answer}/comments`, { body: "x" })).id;
     const hidden: Record<string, string> = { questions: question, answers: answer, comments: comment };
     const fields = { body: "x", dir: 1, answer: null, into: await org.ask(), reason: "other" };
-    const calls = foyer.routes.filter(({ path }) =>
-      /^\/api\/v1\/(questions|answers|comments)\/:id/.test(path),
+    const calls = foyer.routes.filter(
+      ({ method, path }) =>
+        method !== "OPTIONS" && /^\/api\/v1\/(questions|answers|comments)\/:id/.test(path),
     );
     expect(calls.length).toBeGreaterThan(25);
     for (const { method, path, body: schema } of calls) {

@@ -113,7 +113,7 @@ export function toggleRoutes<Caller>(toggle: {
 
 /** Hono passes a broken escape through as text, which would give one id two spellings. */
 function pathParameters(context: Context): Record<string, string> {
-  percentDecoded(new URL(context.req.url).pathname, "The path");
+  if (context.req.url.includes("%")) percentDecoded(new URL(context.req.url).pathname, "The path");
   return context.req.param();
 }
 

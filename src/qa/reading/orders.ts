@@ -7,12 +7,8 @@ import type { Db } from "../../platform/database/database.ts";
 import { within } from "../../platform/deadline.ts";
 import type { Log } from "../../platform/log.ts";
 import { notFound } from "../../platform/problem.ts";
+import type { Stamps } from "../lookups.ts";
 import { buildSortedSets, type Order, parseOrder } from "./order.ts";
-
-export interface Stamps {
-  stamp: number;
-  contentStamp: number;
-}
 
 export interface Orders {
   /** Never behind in content. Its scores are behind only while someone else is rebuilding it. */

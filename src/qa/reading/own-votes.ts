@@ -1,8 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { batchedLookup } from "../../platform/database/batched-lookup.ts";
-import type { Database } from "../../platform/database/database.ts";
+import type { Lookups, Stamps, VoteRow } from "../lookups.ts";
 import type { Direction } from "../tables.ts";
-import type { Stamps } from "./orders.ts";
 
 /** A person's vote, with the post's totals as they are once it is counted. */
 export interface OwnVote {
@@ -23,21 +21,9 @@ export interface OwnVotes {
 
 export type ReadOwnVotes = (
   key: [org: string, question: string, person: string],
-  stamps: Stamps & { voterStamp: number },
+  stamps: Stamps,
+  voterStamp: number,
 ) => OwnVotes | Promise<OwnVotes>;
-
-type VoteRow = [post: string, dir: Direction, counted: Direction, up: number, down: number];
-
-const OWN_VOTES = {
-  name: "own-votes",
-  text: `
-    select n, (select stamp from questions where org = wanted.org and id = wanted.question), (
-      select json_agg((
-        select json_build_array(id, dir, counted, up, down) from qa_posts where org = votes.org and id = votes.post
-      )) from votes
-      where org = wanted.org and person = wanted.person and question = wanted.question and (dir <> 0 or counted <> 0)
-    ) as votes from unnest($1::text[], $2::text[], $3::text[]) with ordinality as wanted (org, question, person, n)`,
-};
 
 const MAX_HELD_VOTES = 300_000;
 
@@ -46,21 +32,20 @@ function toOwnVote([post, dir, counted, up, down]: VoteRow): [string, OwnVote] {
   return [post, { dir, up: up + change(1), down: down + change(-1), isCounted: dir === counted }];
 }
 
-export function createOwnVotes(database: Pick<Database, "runPrepared">): ReadOwnVotes {
-  const read = batchedLookup<string[], { stamp: number; votes: VoteRow[] | null }>(database, OWN_VOTES);
+export function createOwnVotes({ votesOf }: Lookups): ReadOwnVotes {
   const held = new LRUCache<string, OwnVotes>({
     maxSize: MAX_HELD_VOTES,
     sizeCalculation: ({ byPost }) => byPost.size + 3,
   });
 
-  return (key, { stamp, contentStamp, voterStamp }) => {
+  return (key, { stamp, contentStamp }, voterStamp) => {
     const name = key.join("\0");
     const known = held.get(name);
     // A merge brings votes with it, and a recount may have counted those that were waiting.
     if (known?.voterStamp === voterStamp && known.stamp >= (known.areCounted ? contentStamp : stamp)) {
       return known;
     }
-    return read(...key).then((row) => {
+    return votesOf(...key).then((row) => {
       const byPost = new Map(row?.votes?.map(toOwnVote));
       const areCounted = [...byPost.values()].every(({ isCounted }) => isCounted);
       const votes = { byPost, stamp: row?.stamp ?? 0, voterStamp, areCounted };

@@ -13,7 +13,7 @@ const figuresSchema = z.object({
   confidence: z.number(),
   myVote: direction,
 });
-export type Figures = z.infer<typeof figuresSchema>;
+type Figures = z.infer<typeof figuresSchema>;
 
 export function figuresOf(up: number, down: number, myVote: Direction): Figures {
   return { up, down, score: up - down, confidence: confidence(up, down), myVote };
@@ -46,14 +46,26 @@ export const threadSchema = postSchema.extend({
 /** A question with one page of its answers. */
 export type Thread = z.infer<typeof threadSchema>;
 
-/** What all readers share, and the figures that differ for one reader: by position, the question being 0. */
+/** What all readers share, and one reader's votes in it. */
 export interface Reading {
   shared: Thread;
-  own: [position: number, figures: Figures][];
+  own: {
+    /** The question is at 0, and its answers follow. */
+    position: number;
+    dir: Direction;
+    /** Present while the shared totals may lack this vote. */
+    totals: { up: number; down: number } | undefined;
+  }[];
 }
 
 export function threadOf({ shared, own }: Reading): Thread {
-  const figures = new Map(own);
-  const answers = shared.answers.map((answer, index) => ({ ...answer, ...figures.get(index + 1) }));
-  return { ...shared, ...figures.get(0), answers };
+  function withOwnVote<Post extends ShownPost>(post: Post, position: number): Post {
+    const vote = own.find((vote) => vote.position === position);
+    const { up, down } = vote?.totals ?? post;
+    return vote ? { ...post, ...figuresOf(up, down, vote.dir) } : post;
+  }
+  return {
+    ...withOwnVote(shared, 0),
+    answers: shared.answers.map((answer, index) => withOwnVote(answer, index + 1)),
+  };
 }

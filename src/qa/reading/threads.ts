@@ -1,32 +1,22 @@
 import { LRUCache } from "lru-cache";
 import type { Item } from "../../permissions/item-index.ts";
 import type { InOrganisation } from "../../permissions/permissions.ts";
-import { batchedLookup } from "../../platform/database/batched-lookup.ts";
 import { notFound } from "../../platform/problem.ts";
 import type { Stores } from "../../platform/stores.ts";
+import type { Lookups } from "../lookups.ts";
 import { loadNames } from "../names.ts";
 import { pageOfAnswers, type ThreadQuery } from "./answer-paging.ts";
 import { createBodies } from "./bodies.ts";
 import type { Entry, Order } from "./order.ts";
-import type { Orders, Stamps } from "./orders.ts";
+import type { Orders } from "./orders.ts";
 import { createOwnVotes, type OwnVotes } from "./own-votes.ts";
 import { figuresOf, type Reading, type ShownPost, type Thread } from "./thread.ts";
 
 /** It checks no permission: whoever calls it has opened the item. */
 export interface Threads {
-  /** Read after the call. Anything made from a question is right for as long as they stay the same. */
-  stampsOf(org: string, question: string): Promise<Stamps | undefined>;
+  stampsOf: Lookups["stampsOf"];
   read(organisation: InOrganisation, question: Item, query: ThreadQuery, person?: string): Promise<Reading>;
 }
-
-const STAMPS = {
-  name: "question-stamps",
-  text: `
-    select n, question.*, (select stamp from voters where org = wanted.org and person = wanted.person) as "voterStamp"
-    from unnest($1::text[], $2::text[], $3::text[]) with ordinality as wanted (org, id, person, n), lateral (
-      select stamp, content_stamp as "contentStamp" from questions where org = wanted.org and id = wanted.id limit 1
-    ) as question`,
-};
 
 interface FirstPage {
   order: Order;
@@ -39,23 +29,25 @@ const MAX_HELD_CHARACTERS = 16_000_000;
 
 const iso = (time: number): string => new Date(time).toISOString();
 
-function ownFigures(shared: Thread, sharedStamp: number, { byPost, stamp }: OwnVotes): Reading["own"] {
+function votesOnPage(shared: Thread, sharedStamp: number, { byPost, stamp }: OwnVotes): Reading["own"] {
   const own: Reading["own"] = [];
   for (let position = 0; position <= shared.answers.length; position++) {
     const post = position === 0 ? shared : (shared.answers[position - 1] as ShownPost);
     const vote = byPost.get(post.id);
     if (!vote) continue;
-    const { up, down } = vote.isCounted && sharedStamp >= stamp ? post : vote;
-    own.push([position, figuresOf(up, down, vote.dir)]);
+    own.push({ position, dir: vote.dir, totals: vote.isCounted && sharedStamp >= stamp ? undefined : vote });
   }
   return own;
 }
 
 /** A view of a hot question costs one shared lookup of stamps. All else is kept until a stamp moves. */
-export function createThreads(stores: Pick<Stores, "db" | "runPrepared" | "cache">, orders: Orders): Threads {
-  const readStamps = batchedLookup<string[], Stamps & { voterStamp: number }>(stores, STAMPS);
+export function createThreads(
+  stores: Pick<Stores, "db" | "cache">,
+  lookups: Lookups,
+  orders: Orders,
+): Threads {
   const readBodies = createBodies(stores);
-  const readOwnVotes = createOwnVotes(stores);
+  const readOwnVotes = createOwnVotes(lookups);
   const firstPages = new LRUCache<string, FirstPage>({ maxSize: MAX_HELD_CHARACTERS });
 
   async function assemble(
@@ -125,17 +117,20 @@ export function createThreads(stores: Pick<Stores, "db" | "runPrepared" | "cache
   }
 
   return {
-    stampsOf: (org, question) => readStamps(org, question, ""),
-    async read(entered, item, query, person = "") {
+    stampsOf: lookups.stampsOf,
+    async read(entered, item, query, person) {
       const { org } = entered;
-      const stamps = await readStamps(org, item.id, person);
+      const [stamps, voterStamp] = await Promise.all([
+        lookups.stampsOf(org, item.id),
+        person && lookups.voterStampOf(org, person),
+      ]);
       if (!stamps) throw notFound("question");
       const order = await orders.of(org, item.id, stamps);
       const shared = await sharedThread(entered, item, order, query);
-      if (!stamps.voterStamp) return { shared, own: [] };
+      if (!person || !voterStamp) return { shared, own: [] };
       return {
         shared,
-        own: ownFigures(shared, order.stamp, await readOwnVotes([org, item.id, person], stamps)),
+        own: votesOnPage(shared, order.stamp, await readOwnVotes([org, item.id, person], stamps, voterStamp)),
       };
     },
   };

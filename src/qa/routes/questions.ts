@@ -42,7 +42,7 @@ export function questionRoutes(qa: Qa, guards: Guards): Route[] {
       returns: threadSchema,
       async handle({ caller, params, query, context }) {
         const reading = await readQuestion(qa, caller, params.id, query);
-        if ("shared" in reading) return json(threadJson(reading));
+        if ("shared" in reading) return json(threadJson(reading, context.env?.outgoing));
         // The cursor is dropped: it belongs to the answers as they were numbered before the merge.
         const search = new URL(context.req.url).searchParams;
         search.delete("cursor");

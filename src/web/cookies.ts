@@ -1,8 +1,12 @@
 import type { Context } from "hono";
 import { generateCookie, getCookie } from "hono/cookie";
+import { LRUCache } from "lru-cache";
 import { hashOf } from "../identity/secrets.ts";
+import { ensure } from "../platform/collections.ts";
 import type { Config } from "../platform/config.ts";
 import { publicOrigin } from "./paths.ts";
+
+const suffixes = new LRUCache<string, string>({ max: 1000 });
 
 export interface OrgCookie {
   read(context: Context, orgId: string): string | undefined;
@@ -20,7 +24,8 @@ export interface OrgCookie {
 export function orgCookie(config: Config, purpose: string): OrgCookie {
   const isHttps = config.FOYER_PUBLIC_URL?.startsWith("https:") ?? false;
   const prefix = `${isHttps ? "__Host-" : ""}foyer-${purpose}-`;
-  const nameFor = (orgId: string): string => prefix + hashOf(orgId).slice(0, 16);
+  const nameFor = (orgId: string): string =>
+    prefix + ensure(suffixes, orgId, () => hashOf(orgId).slice(0, 16));
 
   const set: OrgCookie["set"] = (response, orgId, value, lifetimeMs, request) => {
     const options = {

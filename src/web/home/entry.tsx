@@ -5,6 +5,7 @@ import type { Choice } from "../../home/home.ts";
 import { presentChoice } from "../../home/present.ts";
 import type { Item } from "../../permissions/item-index.ts";
 import { MINUTE } from "../../platform/clock.ts";
+import { toBytes } from "../../platform/http/join-bytes.ts";
 import { RelativeTime } from "../components.tsx";
 import { orgPath, webAddress } from "../paths.ts";
 
@@ -112,14 +113,14 @@ function Entry(props: { orgId: string; choice: Choice; liked: boolean; now: numb
 
 interface KeptEntry extends Pick<Choice, "item" | "source"> {
   minute: number;
-  plain?: Buffer;
-  liked?: Buffer;
+  plain?: Uint8Array;
+  liked?: Uint8Array;
 }
 
 const kept = new WeakMap<PageCandidate, KeptEntry>();
 
 /** An entry is the same for everyone but for its like, so it is kept until the item or the minute changes. */
-export function entryHtml(orgId: string, choice: Choice, liked: boolean, now: number): Buffer {
+export function entryHtml(orgId: string, choice: Choice, liked: boolean, now: number): Uint8Array {
   const { item, source, candidate } = choice;
   const minute = Math.floor(now / MINUTE);
   let entry = kept.get(candidate);
@@ -128,6 +129,6 @@ export function entryHtml(orgId: string, choice: Choice, liked: boolean, now: nu
     kept.set(candidate, entry);
   }
   const state = liked ? "liked" : "plain";
-  entry[state] ??= Buffer.from(String(<Entry orgId={orgId} choice={choice} liked={liked} now={now} />));
+  entry[state] ??= toBytes(String(<Entry orgId={orgId} choice={choice} liked={liked} now={now} />));
   return entry[state];
 }

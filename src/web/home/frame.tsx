@@ -4,6 +4,7 @@ import { LRUCache } from "lru-cache";
 import type { Narrowing } from "../../home/sources.ts";
 import type { AsPerson } from "../../permissions/permissions.ts";
 import type { Viewer } from "../../permissions/viewer.ts";
+import { toBytes } from "../../platform/http/join-bytes.ts";
 import type { SignedIn } from "../guards.ts";
 import { Layout } from "../layout.tsx";
 import { orgPath } from "../paths.ts";
@@ -95,7 +96,7 @@ function Frame(props: FrameProps): JSX.Element {
 }
 
 /** What stands before the list, between the list and the further sections, and after those. */
-type Pieces = [Buffer, Buffer, Buffer];
+type Pieces = [Uint8Array, Uint8Array, Uint8Array];
 
 /** A frame names no item. It holds for as long as its viewer does, and any change of access makes a new viewer. */
 export function createFrames(): (props: FrameProps) => Pieces | Promise<Pieces> {
@@ -110,7 +111,7 @@ export function createFrames(): (props: FrameProps) => Pieces | Promise<Pieces> 
     const frame = kept.get(key);
     if (frame?.viewer.deref() === caller.viewer) return frame.pieces;
     return documentOf(<Frame {...props} />).then((document) => {
-      const pieces = document.split(SLOT).map((piece) => Buffer.from(piece)) as Pieces;
+      const pieces = document.split(SLOT).map((piece) => toBytes(piece)) as Pieces;
       kept.set(key, { viewer: new WeakRef(caller.viewer), pieces });
       return pieces;
     });

@@ -2,14 +2,17 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import type { HomePage } from "../../home/home.ts";
 import type { Narrowing } from "../../home/sources.ts";
 import type { Item } from "../../permissions/item-index.ts";
+import { toBytes } from "../../platform/http/join-bytes.ts";
 import { EmptyState, HiddenFields, Notice } from "../components.tsx";
 import { orgPath } from "../paths.ts";
 import { entryHtml } from "./entry.tsx";
 
-const bytesOf = (element: JSX.Element | string): Buffer => Buffer.from(String(element));
+const bytesOf = (element: JSX.Element | string): Uint8Array => toBytes(String(element));
 
 const START = bytesOf('<ol id="pages" class="items">');
 const END = bytesOf("</ol>");
+const MORE_START = bytesOf('<a class="button" data-append="pages" href="');
+const MORE_END = bytesOf('">Show more</a>');
 const DEGRADED = bytesOf(
   <Notice tone="warning">
     Part of Foyer is slow to answer, so this list may be out of date or hold pages that you have read.
@@ -47,8 +50,8 @@ interface ListParts {
   now: number;
 }
 
-export function listHtml({ orgId, page, narrowing, liked, justHidden, now }: ListParts): Buffer[] {
-  const pieces: Buffer[] = [];
+export function listHtml({ orgId, page, narrowing, liked, justHidden, now }: ListParts): Uint8Array[] {
+  const pieces: Uint8Array[] = [];
   if (page.degraded.length > 0) pieces.push(DEGRADED);
   if (justHidden) pieces.push(bytesOf(<UndoNotice page={justHidden} />));
   pieces.push(START);
@@ -57,13 +60,9 @@ export function listHtml({ orgId, page, narrowing, liked, justHidden, now }: Lis
   pieces.push(END);
   if (page.choices.length === 0) pieces.push(EMPTY);
   if (page.next) {
-    pieces.push(
-      bytesOf(
-        <a class="button" href={orgPath(orgId, "/", { ...narrowing, cursor: page.next })} data-append="pages">
-          Show more
-        </a>,
-      ),
-    );
+    // The address is percent-encoded, so it cannot end the attribute.
+    const address = orgPath(orgId, "/", { cursor: page.next, ...narrowing });
+    pieces.push(MORE_START, Buffer.from(address), MORE_END);
   }
   return pieces;
 }

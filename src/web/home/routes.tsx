@@ -9,6 +9,7 @@ import { requireVisible } from "../../permissions/visible.ts";
 import type { Clock } from "../../platform/clock.ts";
 import { within } from "../../platform/deadline.ts";
 import { id } from "../../platform/fields.ts";
+import { joinBytes } from "../../platform/http/join-bytes.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import { itemRef } from "../../platform/item-ref.ts";
 import type { Log } from "../../platform/log.ts";
@@ -69,7 +70,7 @@ export function homePageRoutes(services: Services, sections: HomeSection[]): Rou
             : undefined;
         const orgId = caller.resident.access.organisation.id;
         const list = listHtml({ orgId, page, narrowing, liked: own.liked, justHidden, now: clock() });
-        return renderedHtml(Buffer.concat([before, ...list, between, Buffer.from(further.join("")), after]));
+        return renderedHtml(joinBytes([before, ...list, between, ...further.flat(), after]));
       },
     }),
     route({

@@ -5,9 +5,11 @@ import type { Stores } from "../platform/stores.ts";
 interface Copy {
   name: string;
   scope: Scope;
-  source: "people" | "items";
-  key: string;
-  /** The warehouse's columns, and how each is read from the source table. */
+  /** A table and a condition on its rows. */
+  source: RawBuilder<unknown>;
+  /** The warehouse's key columns, and how each is read from the source. */
+  key: Record<string, RawBuilder<unknown>>;
+  /** The same for its other columns. */
   columns: Record<string, RawBuilder<unknown>>;
 }
 
@@ -15,16 +17,23 @@ const COPIES: Copy[] = [
   {
     name: "catalog_people",
     scope: "access",
-    source: "people",
-    key: "id",
+    source: sql`people where true`,
+    key: { id: sql`id` },
     columns: { counts: sql`not (bot or deleted)` },
   },
   {
     name: "catalog_items",
     scope: "items",
-    source: "items",
-    key: "ref",
+    source: sql`items where true`,
+    key: { ref: sql`ref` },
     columns: { space: sql`space`, topics: sql`topics`, current: sql`status = 'current' and not deleted` },
+  },
+  {
+    name: "catalog_members",
+    scope: "access",
+    source: sql`memberships where member like 'user:%'`,
+    key: { group_id: sql`group_id`, person: sql`substr(member, 6)` },
+    columns: { present: sql`present` },
   },
 ];
 
@@ -38,21 +47,22 @@ async function* changedRows(
   org: string,
   after: number,
 ): AsyncGenerator<unknown[][]> {
-  const key = sql.id(copy.key);
+  const keys = Object.values(copy.key);
+  const key = sql.join(keys);
   const values = sql.join([sql`org`, sql`version`, key, ...Object.values(copy.columns)]);
   let start = sql`version > ${after}`;
   for (;;) {
     const { rows } = await sql<{ row: [string, number, string, ...unknown[]] }>`
-      select json_build_array(${values}) as row from ${sql.id(copy.source)}
-      where org = ${org} and ${start} order by version, ${key} limit ${ROWS_PER_READ}`.execute(db);
+      select json_build_array(${values}) as row from ${copy.source}
+        and org = ${org} and ${start} order by version, ${key} limit ${ROWS_PER_READ}`.execute(db);
     yield rows.map(({ row }) => row);
     const last = rows[ROWS_PER_READ - 1]?.row;
     if (!last) return;
-    start = sql`(version, ${key}) > (${last[1]}, ${last[2]})`;
+    start = sql`(version, ${key}) > (${sql.join(last.slice(1, 2 + keys.length))})`;
   }
 }
 
-/** Brings the warehouse's copies of people and items up to date. Any process may run it at any time. */
+/** Brings the warehouse's copies of people, items and memberships up to date. Any process may run it at any time. */
 export async function copyCatalog(services: Services, orgs: string[]): Promise<void> {
   const { warehouse } = services;
   const versions = await readVersions(services, orgs);
@@ -70,7 +80,7 @@ export async function copyCatalog(services: Services, orgs: string[]): Promise<v
     const flush = () =>
       warehouse.insert(
         copy.name,
-        ["org", "version", copy.key, ...Object.keys(copy.columns)],
+        ["org", "version", ...Object.keys(copy.key), ...Object.keys(copy.columns)],
         pending.splice(0),
       );
     for (const [org, { [copy.scope]: version }] of versions) {

@@ -1,4 +1,6 @@
+import { sql } from "kysely";
 import { ORDER_LENGTH } from "../platform/cache/cache.ts";
+import type { Db } from "../platform/database/database.ts";
 import type { ListName, Window } from "./scores.ts";
 
 /**
@@ -12,6 +14,13 @@ export type Directory = [list: ListName, best: number][];
 
 export function rankingKey(org: string, window: Window, part: RankingPart): string {
   return `top:${org}:${window.name}:${part}`;
+}
+
+/** The database's clock is the one that all processes share. */
+export async function nextOrder(db: Db): Promise<number> {
+  const { rows } = await sql<{ micros: number }>`
+    select (extract(epoch from clock_timestamp()) * 1000000)::bigint as micros`.execute(db);
+  return rows[0]?.micros as number;
 }
 
 export function encodePart(order: number, json: string): Buffer {

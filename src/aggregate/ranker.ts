@@ -6,14 +6,15 @@ import { coalesce } from "../platform/coalesce.ts";
 import { chunksOf, ensure } from "../platform/collections.ts";
 import type { Stores } from "../platform/stores.ts";
 import { copyCatalog } from "./catalog-copy.ts";
-import { type Directory, encodePart, type RankingPart, rankingKey } from "./list-format.ts";
+import { type Directory, encodePart, nextOrder, type RankingPart, rankingKey } from "./list-format.ts";
+import { personalLists } from "./personal-list.ts";
 import { QUARTER, scoreLists, WEEK, type Window } from "./scores.ts";
 
 export interface Ranker {
   /** Rebuilds an organisation's lists from all that the warehouse held at the call. */
   rank(org: string, window: Window): Promise<void>;
   /** Ranks the organisations that have had events or changes. Workers share the work. */
-  rankStale(stopped: AbortSignal): Promise<void>;
+  rankStale(stopped: AbortSignal, onRanked?: (org: string) => void): Promise<void>;
 }
 
 const ORGS_PER_QUERY = 200;
@@ -26,20 +27,14 @@ export function createRanker(
 ): Ranker {
   const { db, warehouse, cache } = services;
 
-  /** The database's clock is the one that all processes share. */
-  async function nextOrder(): Promise<number> {
-    const { rows } = await sql<{ micros: number }>`
-      select (extract(epoch from clock_timestamp()) * 1000000)::bigint as micros`.execute(db);
-    return rows[0]?.micros as number;
-  }
-
   async function rankTogether(orgs: string[], window: Window): Promise<void> {
-    const order = await nextOrder();
+    const order = await nextOrder(db);
     const rankedAt = clock();
     const tenants = await readSettingsOfMany(db, orgs);
     if (tenants.length === 0) return;
     await copyCatalog(services, orgs);
     const lists = await scoreLists(warehouse, tenants, window, rankedAt);
+    if (window === WEEK) lists.push(...(await personalLists(services, tenants, lists, rankedAt)));
 
     const directories = new Map<string, Directory>();
     for (const { org, list, best } of lists.sort((a, b) => b.best - a.best)) {
@@ -70,7 +65,7 @@ export function createRanker(
   return {
     rank: (org, window) => queues[window.name](org),
 
-    async rankStale(stopped) {
+    async rankStale(stopped, onRanked) {
       // Marks made during the round wait for the next one, or a busy organisation would be ranked without pause.
       const { rows } = await sql<{ newest: number }>`
         select nextval(pg_get_serial_sequence('stale_rankings', 'revision')) as newest`.execute(db);
@@ -79,6 +74,7 @@ export function createRanker(
         if (claimed.length === 0) return;
         await Promise.all(claimed.map(({ org }) => queues.week(org)));
         await finishStaleRankings(db, claimed);
+        for (const { org } of claimed) onRanked?.(org);
       }
     },
   };

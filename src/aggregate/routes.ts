@@ -13,12 +13,14 @@ import { countRejected } from "../platform/stream/rejects.ts";
 import type { Stream } from "../platform/stream/stream.ts";
 import { COUNTING, type EventHandler } from "./event-consumer.ts";
 import { QUARTER, WEEK } from "./scores.ts";
+import type { Tastes } from "./tastes/tastes.ts";
 import { createTopLists, type TopListServices } from "./top-lists.ts";
 
 interface Services extends TopListServices {
   db: Db;
   stream: Stream;
   guards: Guards;
+  tastes: Tastes;
   relayOutbox(): Promise<void>;
   catchUps: (() => Promise<void>)[];
   handleEvents: EventHandler;
@@ -39,6 +41,7 @@ export function aggregateRoutes(services: Services): Route[] {
         await relayOutbox();
         for (const catchUp of catchUps) await catchUp();
         await waitForConsumer(stream, COUNTING, AbortSignal.timeout(2 * MINUTE));
+        await services.tastes.learn(org);
         await ranker.rank(org, WEEK);
         await ranker.rank(org, QUARTER);
         return {};

@@ -4,12 +4,38 @@ import { PRIVILEGE_PRESETS, privileges, privilegesPatch } from "./privilege-sett
 
 const weight = z.number().min(0).max(1000);
 
+const boost = (title: string, description: string) =>
+  z.number().min(1).max(10_000).meta({ title, description });
+
 const ranking = z.strictObject({
   halfLifeHours: z.number().min(0.25).max(8760),
   viewerWeight: weight,
   likeWeight: weight,
   commenterWeight: weight,
   excludedSpaces: listOf(id, 5000),
+  personalOrder: z.boolean().meta({
+    title: "Personal order",
+    description:
+      "Reorders the trending pages by what each person tends to read. Off, everyone gets the shared order.",
+  }),
+  momentumShare: z.number().min(0).max(1).meta({
+    title: "Share of momentum",
+    description: "How far the personal order follows the last minutes (1) and not the shared score (0).",
+  }),
+  agePenalty: z.number().min(0).max(2).meta({
+    title: "Age penalty",
+    description: "How much the personal order prefers young pages. At 0, age plays no part.",
+  }),
+  alikeBoost: boost(
+    "Boost for people who read alike",
+    "For readers whose taste matches exactly; a fifth of a match gives its fifth root. 1 is none.",
+  ),
+  authorBoost: boost("Boost for a favourite author", "Multiplies the page's score. 1 is none."),
+  spaceBoost: boost("Boost for a favourite space", "Multiplies the page's score. 1 is none."),
+  sinceLastVisitBoost: boost(
+    "Boost for what is new since the last visit",
+    "Multiplies the page's score. 1 is none.",
+  ),
 });
 
 const origin = z
@@ -37,7 +63,20 @@ export type SettingsPatch = z.infer<typeof settingsPatch>;
 const DEFAULTS: Settings = {
   allowPublic: false,
   embedOrigins: [],
-  ranking: { halfLifeHours: 6, viewerWeight: 1, likeWeight: 3, commenterWeight: 5, excludedSpaces: [] },
+  ranking: {
+    halfLifeHours: 6,
+    viewerWeight: 1,
+    likeWeight: 3,
+    commenterWeight: 5,
+    excludedSpaces: [],
+    personalOrder: true,
+    momentumShare: 0.9,
+    agePenalty: 0.4,
+    alikeBoost: 150,
+    authorBoost: 1.5,
+    spaceBoost: 1.5,
+    sinceLastVisitBoost: 2,
+  },
   privileges: PRIVILEGE_PRESETS.team,
 };
 

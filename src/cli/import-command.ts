@@ -17,10 +17,14 @@ export function importCommand(): Command {
 }
 
 function withFileOptions(command: Command): Command {
+  return withReadingOptions(command)
+    .argument("<file>", "a CSV or NDJSON file")
+    .option("--dry-run", "only check the file; needs no service");
+}
+
+export function withReadingOptions(command: Command): Command {
   const dateOrder = new Option("--date-order <order>", "how to read 03/04/2024 when no other row settles it");
   return command
-    .argument("<file>", "a CSV or NDJSON file")
-    .option("--dry-run", "only check the file; needs no service")
     .option("--encoding <name>", "for a file that is not UTF-8, such as windows-1252")
     .addOption(dateOrder.choices(["day-first", "month-first"]));
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from "commander";
+import { backtestCommand } from "./backtest-command.ts";
 import { demoCommand } from "./demo-command.ts";
 import { importCommand } from "./import-command.ts";
 import { setupCommand, signInLinkCommand } from "./operator-commands.ts";
@@ -11,7 +12,8 @@ const program = new Command("foyer")
   .addCommand(demoCommand())
   .addCommand(setupCommand())
   .addCommand(signInLinkCommand())
-  .addCommand(importCommand());
+  .addCommand(importCommand())
+  .addCommand(backtestCommand());
 
 try {
   await program.parseAsync();

@@ -1,9 +1,11 @@
 import { createEventHandler } from "../aggregate/event-consumer.ts";
 import { createRanker } from "../aggregate/ranker.ts";
+import { createTastes } from "../aggregate/tastes/tastes.ts";
 import { createCatalog } from "../catalog/catalog.ts";
 import { createHome } from "../home/home.ts";
 import { createMarks } from "../home/marks.ts";
 import { createReadHistory } from "../home/read-history.ts";
+import { createTeams } from "../home/teams.ts";
 import { createCredentials } from "../identity/credentials.ts";
 import { allowEmbedding } from "../identity/embedding.ts";
 import { createGuards } from "../identity/guards.ts";
@@ -36,6 +38,7 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
   const readHistory = createReadHistory(base, clock);
   const rememberReads = readHistory.remember;
   const ranker = createRanker(stores, clock);
+  const teams = createTeams(db);
   const marks = createMarks(db);
   const erasedEvents = createErasedEvents(stores);
   const personalData: PersonalData[] = [];
@@ -51,6 +54,8 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
     ranker,
     marks,
     guards: allowEmbedding(createGuards({ credentials, rootKey, limitRate })),
+    teams,
+    tastes: createTastes(stores, clock),
     catalog: createCatalog({
       db,
       clock,
@@ -60,7 +65,7 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
     erasedEvents,
     ingest,
     qa: createQa({ ...base, ingest }),
-    home: createHome({ ...base, ranker, readHistory, marks, deadlineMs }),
+    home: createHome({ ...base, ranker, readHistory, marks, teams, deadlineMs }),
     handleEvents: createEventHandler({ ...base, erasedEvents, rememberReads }),
     relayOutbox: createOutboxRelay(db, stream),
     /** What `POST /admin/refresh` waits for, besides the counting of events. A feature adds its own consumers. */

@@ -6,9 +6,13 @@ import type { ItemRef } from "../platform/item-ref.ts";
 import { type Fingerprint, fingerprintOf } from "./bloom.ts";
 import { shortHash } from "./cursor.ts";
 
-/** The fallback chain, in order. */
-export const SOURCES = ["trending", "space", "popular", "followed", "recent"] as const;
+/** The fallback chain, in order; then what joins the personal order, and a team's own list. */
+export const SOURCES = ["trending", "space", "popular", "followed", "recent", "new", "team"] as const;
 export type Source = (typeof SOURCES)[number];
+
+/** Why the personal order raised a page. */
+export const REASONS = ["alike", "author", "space", "since-last-visit"] as const;
+export type Reason = (typeof REASONS)[number];
 
 /** An entry of a list that all requests share. It keeps what is costly to derive and the same for everyone. */
 export class PageCandidate implements Candidate {
@@ -17,12 +21,17 @@ export class PageCandidate implements Candidate {
   readonly viewers: number;
   readonly likes: number;
   readonly comments: number;
+  readonly entry: ScoredEntry;
+  readonly reason: Reason | undefined;
   node: ItemNode | undefined = undefined;
   rendered: { item: Item; source: Source; json: Uint8Array } | undefined = undefined;
   #fingerprint: Fingerprint | undefined;
   #hash: string | undefined;
 
-  constructor([ref, score, viewers, likes, comments]: ScoredEntry) {
+  constructor(entry: ScoredEntry, reason?: Reason) {
+    const [ref, score, viewers, likes, comments] = entry;
+    this.entry = entry;
+    this.reason = reason;
     this.ref = ref;
     this.score = score;
     this.viewers = viewers;
@@ -39,4 +48,10 @@ export class PageCandidate implements Candidate {
     this.#hash ??= shortHash(this.ref);
     return this.#hash;
   }
+}
+
+export interface Choice {
+  item: Item;
+  candidate: PageCandidate;
+  source: Source;
 }

@@ -1,27 +1,26 @@
 import { QUARTER, WEEK } from "../aggregate/scores.ts";
+import { decodeTaste, tasteKey } from "../aggregate/tastes/format.ts";
 import { createTopLists, type TopListServices } from "../aggregate/top-lists.ts";
 import type { Item } from "../permissions/item-index.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
 import { forEachVisible, requireRole } from "../permissions/visible.ts";
 import type { Db } from "../platform/database/database.ts";
 import { Patience } from "../platform/deadline.ts";
+import type { Warehouse } from "../platform/warehouse/warehouse.ts";
 import { mayHold } from "./bloom.ts";
-import { PageCandidate, type Source } from "./candidate.ts";
+import { type Choice, PageCandidate, type Source } from "./candidate.ts";
 import { cursorAfter, shownBefore } from "./cursor.ts";
 import type { Marks } from "./marks.ts";
+import { contendersOf, type Formula, personalChoices } from "./personal-order.ts";
 import type { ReadHistory } from "./read-history.ts";
 import { createRecentPages } from "./recent-pages.ts";
 import { fallbacks, listFor, type Narrowing } from "./sources.ts";
+import { createTeamLists } from "./team-lists.ts";
+import type { Teams } from "./teams.ts";
 
 export interface HomeQuery extends Narrowing {
   limit: number;
   cursor?: string | undefined;
-}
-
-export interface Choice {
-  item: Item;
-  candidate: PageCandidate;
-  source: Source;
 }
 
 export interface HomePage {
@@ -32,44 +31,51 @@ export interface HomePage {
   degraded: string[];
 }
 
-export type Home = (caller: AsPerson, query: HomeQuery) => Promise<HomePage>;
+/** The formula of the personal order is the organisation's, unless the caller brings another. */
+export type Home = (caller: AsPerson, query: HomeQuery, formula?: Formula) => Promise<HomePage>;
 
 interface Services extends TopListServices {
   db: Db;
   readHistory: ReadHistory;
+  warehouse: Warehouse;
   marks: Marks;
+  teams: Teams;
   deadlineMs: number;
 }
 
 export function createHome(services: Services): Home {
-  const { db, readHistory, marks, deadlineMs } = services;
+  const { db, readKey, readHistory, marks, teams, deadlineMs } = services;
   const weekLists = createTopLists(services, WEEK, (entry) => new PageCandidate(entry));
+  const teamLists = createTeamLists(services.warehouse);
   const laterSources = {
     quarterLists: createTopLists(services, QUARTER, (entry) => new PageCandidate(entry)),
     recentPages: createRecentPages(db),
   };
 
-  return async (caller, query) => {
-    const { space, topic, limit, cursor } = query;
+  return async (caller, query, formula = caller.resident.access.settings.ranking) => {
+    const { space, topic, group, limit, cursor } = query;
     if (space) requireRole(caller, "reader", space);
+    const team = group === undefined ? undefined : await teams.require(caller, group);
+    const isPersonal = formula.personalOrder && !space && !topic && !team;
     const shown = shownBefore(cursor);
     const personId = caller.viewer.person.id;
     const { excludedSpaces } = caller.resident.access;
     const patience = new Patience(deadlineMs);
-    const [week, readFilter, { hidden, followedSpace: followedSpaces }] = await Promise.all([
+    const [week, readFilter, { hidden, followedSpace: followedSpaces }, taste] = await Promise.all([
       weekLists(caller, patience),
       readHistory.filterOf(caller.org, personId, patience),
       marks.of(caller),
+      isPersonal &&
+        readKey(tasteKey(caller.org, personId)).catch((error) => patience.giveUp("ranking", error)),
     ]);
 
-    const isNewToPerson = (item: Item, candidate: PageCandidate): boolean =>
-      !mayHold(readFilter, candidate.fingerprint) &&
-      item.author.id !== personId &&
-      !hidden?.has(item.ref) &&
-      (shown.size === 0 || !shown.has(candidate.hash));
+    const hasRead = (candidate: PageCandidate): boolean => mayHold(readFilter, candidate.fingerprint);
+    const wasShown = (candidate: PageCandidate): boolean => shown.size > 0 && shown.has(candidate.hash);
 
     // A list may be older than a page's move, so the item itself decides.
-    const isAskedFor = (item: Item): boolean =>
+    const isWanted = (item: Item): boolean =>
+      item.author.id !== personId &&
+      !hidden?.has(item.ref) &&
       (!space || item.space.id === space) &&
       (!topic || item.topics.includes(topic)) &&
       (excludedSpaces.size === 0 || !excludedSpaces.has(item.space.id));
@@ -78,12 +84,22 @@ export function createHome(services: Services): Home {
     const choices: Choice[] = [];
     const chooseFrom = (source: Source, candidates: readonly PageCandidate[]): Promise<void> =>
       forEachVisible(caller, candidates, (item, candidate) => {
-        if (!isNewToPerson(item, candidate) || !isAskedFor(item)) return true;
+        if (hasRead(candidate) || !isWanted(item) || wasShown(candidate)) return true;
         return choices.push({ item, candidate, source }) <= limit;
       });
 
-    if (week) await chooseFrom("trending", await week.list(listFor(query), patience));
-    if (choices.length <= limit) {
+    if (week && taste) {
+      const contenders = contendersOf(await week.list("personal", patience), formula, week.rankedAt);
+      const person = { caller, taste: decodeTaste(taste), hasRead, isWanted };
+      for (const choice of await personalChoices(contenders, person, formula))
+        if (!wasShown(choice.candidate) && choices.push(choice) > limit) break;
+    }
+    if (week && choices.length <= limit) {
+      for (const { candidate } of choices) shown.add(candidate.hash);
+      if (team) await chooseFrom("team", await teamLists(caller, team, week, patience));
+      else await chooseFrom("trending", await week.list(listFor(query), patience));
+    }
+    if (!team && choices.length <= limit) {
       const request = { caller, narrowing: query, week, followedSpaces, excludedSpaces, patience };
       for await (const [source, candidates] of fallbacks(laterSources, request)) {
         for (const { candidate } of choices) shown.add(candidate.hash);

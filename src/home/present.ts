@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { id } from "../platform/fields.ts";
 import { joinBytes, toBytes } from "../platform/http/join-bytes.ts";
-import { SOURCES, type Source } from "./candidate.ts";
-import type { Choice, HomePage } from "./home.ts";
+import { type Choice, REASONS, type Reason, SOURCES, type Source } from "./candidate.ts";
+import type { HomePage } from "./home.ts";
 
 const named = z.object({ id, name: z.string() });
 
@@ -13,7 +13,13 @@ const homeItemSchema = z.object({
   space: named,
   author: named,
   source: z.enum(SOURCES),
-  why: z.object({ viewers: z.number(), likes: z.number(), comments: z.number(), text: z.string() }),
+  why: z.object({
+    viewers: z.number(),
+    likes: z.number(),
+    comments: z.number(),
+    reason: z.enum(REASONS).optional(),
+    text: z.string(),
+  }),
 });
 export type HomeItem = z.infer<typeof homeItemSchema>;
 
@@ -24,12 +30,21 @@ export const homeSchema = z.object({
   degraded: z.array(z.string()),
 });
 
-const REASONS: Record<Source, (activity: string) => string> = {
+const SOURCE_TEXTS: Record<Source, (activity: string) => string> = {
   trending: (activity) => `${activity} this week`,
   space: (activity) => `Trending in its space: ${activity} this week`,
   popular: (activity) => `${activity} in the last 90 days`,
   followed: () => "Recently updated in a space you follow",
   recent: () => "Recently updated",
+  new: () => "Just written",
+  team: (activity) => `In your team: at least ${activity} this week`,
+};
+
+const REASON_TEXTS: Record<Reason, string> = {
+  alike: "Read by people who read what you read",
+  author: "By an author you often read",
+  space: "In a space you often read",
+  "since-last-visit": "New since you last read a page",
 };
 
 function describeActivity(counts: Record<string, number>): string {
@@ -39,10 +54,12 @@ function describeActivity(counts: Record<string, number>): string {
     .join(", ");
 }
 
-export function presentChoice({ item, candidate: { viewers, likes, comments }, source }: Choice): HomeItem {
-  const text = REASONS[source](describeActivity({ reader: viewers, like: likes, comment: comments }));
+export function presentChoice({ item, candidate, source }: Choice): HomeItem {
+  const { viewers, likes, comments, reason } = candidate;
+  const shared = SOURCE_TEXTS[source](describeActivity({ reader: viewers, like: likes, comment: comments }));
+  const text = reason ? `${REASON_TEXTS[reason]} · ${shared}` : shared;
   const { id, title, url, space, author } = item;
-  return { id, title, url, space, author, source, why: { viewers, likes, comments, text } };
+  return { id, title, url, space, author, source, why: { viewers, likes, comments, reason, text } };
 }
 
 /** An item's JSON, with the comma before it, is the same for everyone, so it is kept until the item changes. */

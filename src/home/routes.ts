@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Guards } from "../identity/guards.ts";
 import { requireRole, requireVisible } from "../permissions/visible.ts";
 import { id, pagingQuery } from "../platform/fields.ts";
@@ -5,10 +6,22 @@ import { API, json, type Route, route, toggleRoutes } from "../platform/http/rou
 import type { Home } from "./home.ts";
 import type { Marks } from "./marks.ts";
 import { homeJson, homeSchema } from "./present.ts";
+import type { Teams } from "./teams.ts";
 
-export const homeQuery = pagingQuery.extend({ space: id.optional(), topic: id.optional() });
+export const homeQuery = pagingQuery.extend({
+  space: id.optional(),
+  topic: id.optional(),
+  group: id.optional(),
+});
 
-export function homeRoutes({ home, marks, guards }: { home: Home; marks: Marks; guards: Guards }): Route[] {
+interface Services {
+  home: Home;
+  marks: Marks;
+  teams: Teams;
+  guards: Guards;
+}
+
+export function homeRoutes({ home, marks, teams, guards }: Services): Route[] {
   return [
     route({
       method: "GET",
@@ -18,6 +31,16 @@ export function homeRoutes({ home, marks, guards }: { home: Home; marks: Marks; 
       query: homeQuery,
       returns: homeSchema,
       handle: async ({ caller, query }) => json(homeJson(await home(caller, query))),
+    }),
+    route({
+      method: "GET",
+      path: `${API}/home/teams`,
+      summary: "The groups that the person may choose on the home page",
+      guard: guards.person,
+      returns: z.object({ items: z.array(z.object({ id, name: z.string() })) }),
+      handle: async ({ caller }) => ({
+        items: (await teams.of(caller)).map(({ id, name }) => ({ id, name })),
+      }),
     }),
     ...toggleRoutes({
       path: `${API}/pages/:id/hide`,

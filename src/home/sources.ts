@@ -8,6 +8,8 @@ import type { RecentPages } from "./recent-pages.ts";
 export interface Narrowing {
   space?: string | undefined;
   topic?: string | undefined;
+  /** Only what trends in this team. */
+  group?: string | undefined;
 }
 
 export function listFor({ space, topic }: Narrowing): ListName {

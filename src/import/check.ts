@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Clock } from "../platform/clock.ts";
 import type { Row } from "./columns.ts";
-import type { ImportKind } from "./kinds.ts";
+import type { FileKind } from "./kinds.ts";
 import { counted, describeProblem, type Problem, ProblemList, Refusal } from "./problems.ts";
 import { readRows } from "./rows.ts";
 import { openTextFile, type TextFile } from "./text-file.ts";
@@ -32,7 +32,7 @@ export interface CheckedFile {
 }
 
 /** Reads a whole file by the service's own rules, and throws with its problems if it has any. */
-export async function checkFile(path: string, kind: ImportKind, options: CheckOptions): Promise<CheckedFile> {
+export async function checkFile(path: string, kind: FileKind, options: CheckOptions): Promise<CheckedFile> {
   const file = await openTextFile(path, options.encoding);
   const times = new TimeReader(options.dateOrder);
   let survey = await surveyRows(file, kind, times, options);
@@ -63,7 +63,7 @@ interface Survey {
 
 async function surveyRows(
   file: TextFile,
-  kind: ImportKind,
+  kind: FileKind,
   times: TimeReader,
   options: CheckOptions,
 ): Promise<Survey> {
@@ -93,7 +93,7 @@ async function surveyRows(
   return survey;
 }
 
-async function* readEntries(file: TextFile, kind: ImportKind, times: TimeReader): AsyncGenerator<Entry[]> {
+async function* readEntries(file: TextFile, kind: FileKind, times: TimeReader): AsyncGenerator<Entry[]> {
   const fail = (problem: Problem): never => {
     throw new Error(`${file.path} changed after it was checked: ${describeProblem(problem)}`);
   };
@@ -105,7 +105,7 @@ async function* readEntries(file: TextFile, kind: ImportKind, times: TimeReader)
 /** Empty cells are left out, so that the service keeps what it has. Gives nothing after a problem. */
 function toBody(
   row: Row,
-  kind: ImportKind,
+  kind: FileKind,
   times: TimeReader,
   report: (problem: Problem) => void,
 ): Entry["body"] | undefined {
@@ -132,7 +132,7 @@ function toBody(
   return readable ? body : undefined;
 }
 
-function toProblem(issue: z.core.$ZodIssue, row: Row, kind: ImportKind): Problem {
+function toProblem(issue: z.core.$ZodIssue, row: Row, kind: FileKind): Problem {
   const place = kind.columns.findIndex((column) => column.field === issue.path[0]);
   const value = "values" in row ? row.values[place] : undefined;
   return { line: row.line, column: kind.columns[place]?.name, value, reason: reasonOf(issue) };

@@ -14,8 +14,8 @@ export interface Column {
   read?: CellReader;
 }
 
-/** Everything in which an import of pages differs from one of events. */
-export interface ImportKind extends Layout {
+/** Everything in which reading a file of pages differs from reading one of events. */
+export interface FileKind extends Layout {
   noun: string;
   columns: readonly Column[];
   /** Fields that every entry carries. */
@@ -23,6 +23,9 @@ export interface ImportKind extends Layout {
   schema(clock: Clock): z.ZodType<Record<string, unknown>>;
   /** The field whose range the summary gives. */
   timeField: string;
+}
+
+export interface ImportKind extends FileKind {
   endpoint: { path: string; list: string };
 }
 

@@ -1,7 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { PageCandidate } from "../../home/candidate.ts";
+import type { Choice, PageCandidate } from "../../home/candidate.ts";
 import { shortHash } from "../../home/cursor.ts";
-import type { Choice } from "../../home/home.ts";
 import { presentChoice } from "../../home/present.ts";
 import type { Item } from "../../permissions/item-index.ts";
 import { MINUTE } from "../../platform/clock.ts";

@@ -2,6 +2,7 @@ import { raw } from "hono/html";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { LRUCache } from "lru-cache";
 import type { Narrowing } from "../../home/sources.ts";
+import type { Team, Teams } from "../../home/teams.ts";
 import type { AsPerson } from "../../permissions/permissions.ts";
 import type { Viewer } from "../../permissions/viewer.ts";
 import { toBytes } from "../../platform/http/join-bytes.ts";
@@ -23,9 +24,33 @@ interface FrameProps {
   followed: ReadonlySet<string> | undefined;
 }
 
-function headingOf({ resident: { access } }: AsPerson, { space, topic }: Narrowing): string {
+function headingOf(
+  { resident: { access } }: AsPerson,
+  { space, topic, group }: Narrowing,
+  teams: Team[],
+): string {
+  const team = teams.find(({ id }) => id === group);
+  const parts = [
+    team && `Trending in ${team.name}`,
+    space && access.spaces.get(space)?.name,
+    topic && `#${topic}`,
+  ];
+  return parts.filter(Boolean).join(" · ") || "Trending";
+}
+
+function TeamMenu({ caller, narrowing, teams }: FrameProps & { teams: Team[] }): JSX.Element {
   return (
-    [space && access.spaces.get(space)?.name, topic && `#${topic}`].filter(Boolean).join(" · ") || "Trending"
+    <nav class="menu" aria-label="Your teams">
+      <h2>Your teams</h2>
+      {teams.slice(0, MAX_IN_MENU).map(({ id, name }) => (
+        <a
+          href={orgPath(caller, "/", { group: id })}
+          aria-current={id === narrowing.group ? "page" : undefined}
+        >
+          {name}
+        </a>
+      ))}
+    </nav>
   );
 }
 
@@ -58,10 +83,10 @@ function SpaceMenus({ caller, narrowing, followed }: FrameProps): JSX.Element {
   );
 }
 
-function Frame(props: FrameProps): JSX.Element {
-  const { caller, narrowing, followed } = props;
+function Frame(props: FrameProps & { teams: Team[] }): JSX.Element {
+  const { caller, narrowing, followed, teams } = props;
   const { space } = narrowing;
-  const heading = headingOf(caller, narrowing);
+  const heading = headingOf(caller, narrowing, teams);
   return (
     <Layout title={heading} visitor={caller} section="home" assets={["home.css"]}>
       <Icons />
@@ -71,7 +96,9 @@ function Frame(props: FrameProps): JSX.Element {
             <div>
               <h1 dir="auto">{heading}</h1>
               <p class="muted">
-                What colleagues are reading that you have not.{" "}
+                {narrowing.group
+                  ? "What three or more people in this team have read and you have not."
+                  : "What colleagues are reading that you have not."}{" "}
                 {Object.values(narrowing).some(Boolean) && <a href={orgPath(caller)}>Show everything</a>}
               </p>
             </div>
@@ -88,6 +115,7 @@ function Frame(props: FrameProps): JSX.Element {
         </div>
         <aside>
           {raw(SLOT)}
+          {teams.length > 0 && <TeamMenu {...props} />}
           <SpaceMenus {...props} />
         </aside>
       </div>
@@ -99,7 +127,7 @@ function Frame(props: FrameProps): JSX.Element {
 type Pieces = [Uint8Array, Uint8Array, Uint8Array];
 
 /** A frame names no item. It holds for as long as its viewer does, and any change of access makes a new viewer. */
-export function createFrames(): (props: FrameProps) => Pieces | Promise<Pieces> {
+export function createFrames(teams: Teams): (props: FrameProps) => Pieces | Promise<Pieces> {
   const kept = new LRUCache<string, { viewer: WeakRef<Viewer>; pieces: Pieces }>({
     maxSize: MAX_KEPT_BYTES,
     sizeCalculation: ({ pieces }, key) => pieces.reduce((sum, piece) => sum + piece.length, key.length),
@@ -110,10 +138,13 @@ export function createFrames(): (props: FrameProps) => Pieces | Promise<Pieces> 
     const key = [caller.org, caller.viewer.person.id, ...Object.values(narrowing), ...followed].join("\n");
     const frame = kept.get(key);
     if (frame?.viewer.deref() === caller.viewer) return frame.pieces;
-    return documentOf(<Frame {...props} />).then((document) => {
-      const pieces = document.split(SLOT).map((piece) => toBytes(piece)) as Pieces;
-      kept.set(key, { viewer: new WeakRef(caller.viewer), pieces });
-      return pieces;
-    });
+    return teams
+      .of(caller)
+      .then((own) => documentOf(<Frame {...props} teams={own} />))
+      .then((document) => {
+        const pieces = document.split(SLOT).map((piece) => toBytes(piece)) as Pieces;
+        kept.set(key, { viewer: new WeakRef(caller.viewer), pieces });
+        return pieces;
+      });
   };
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Home } from "../../home/home.ts";
 import type { Marks } from "../../home/marks.ts";
 import { homeQuery } from "../../home/routes.ts";
+import type { Teams } from "../../home/teams.ts";
 import type { Ingest } from "../../ingest/ingest.ts";
 import { setLike } from "../../ingest/likes.ts";
 import { requireVisible } from "../../permissions/visible.ts";
@@ -27,13 +28,14 @@ import { spaceRoutes } from "./spaces.tsx";
 interface Services extends PageGuardServices {
   home: Home;
   marks: Marks;
+  teams: Teams;
   ingest: Ingest;
   clock: Clock;
   log: Log;
 }
 
 const pageQuery = homeQuery
-  .pick({ space: true, topic: true, cursor: true })
+  .pick({ space: true, topic: true, group: true, cursor: true })
   .extend({ hidden: id.optional() });
 const PAGE_LENGTH = 20;
 const VIEW_WAIT_MS = 3000;
@@ -47,7 +49,7 @@ function isOwnVisit({ req }: Context): boolean {
 export function homePageRoutes(services: Services, sections: HomeSection[]): Route[] {
   const { db, home, marks, ingest, clock, log } = services;
   const guards = createPageGuards(services);
-  const frameOf = createFrames();
+  const frameOf = createFrames(services.teams);
 
   return [
     route({
@@ -56,10 +58,10 @@ export function homePageRoutes(services: Services, sections: HomeSection[]): Rou
       summary: "The home page",
       guard: guards.signedIn,
       query: pageQuery,
-      async handle({ caller, query: { space, topic, cursor, hidden } }) {
-        const narrowing = { space, topic };
+      async handle({ caller, query: { space, topic, group, cursor, hidden } }) {
+        const narrowing = { space, topic, group };
         const [page, ...further] = await Promise.all([
-          home(caller, { space, topic, cursor, limit: PAGE_LENGTH }),
+          home(caller, { space, topic, group, cursor, limit: PAGE_LENGTH }),
           ...sections.map((section) => section(caller)),
         ]);
         const own = await marks.of(caller);

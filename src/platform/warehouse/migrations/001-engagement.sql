@@ -83,6 +83,19 @@ ENGINE = ReplacingMergeTree(version)
 ORDER BY (org, ref)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
+-- A group's own members. Those of the groups within it are not repeated.
+CREATE TABLE IF NOT EXISTS catalog_members (
+  org LowCardinality(String),
+  group_id String,
+  person String,
+  -- False once they have left.
+  present Bool,
+  version UInt64
+)
+ENGINE = ReplacingMergeTree(version)
+ORDER BY (org, group_id, person)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
+
 -- How far each copy is complete. It lives beside the copies, so an empty warehouse fills itself again.
 CREATE TABLE IF NOT EXISTS catalog_progress (
   org String,
@@ -94,14 +107,14 @@ ORDER BY (org, copy);
 
 -- One row for each viewer, commenter and like, in the hour in which it counts.
 CREATE VIEW IF NOT EXISTS contributions AS
-SELECT org, day, hour, item, person, viewer, liker, commenter, comments
+SELECT org, day, hour, at, item, person, viewer, liker, commenter, comments
 FROM (
-  SELECT org, day, toStartOfHour(first_at) AS hour, item, person,
+  SELECT org, day, toStartOfHour(first_at) AS hour, toDateTime(first_at) AS at, item, person,
     type = 'view' AS viewer, 0 AS liker, type = 'comment' AS commenter, length(comment_ids) AS comments
   FROM daily_firsts FINAL
   WHERE org IN {orgs:Array(String)} AND day >= toDate({since:DateTime('UTC')})
   UNION ALL
-  SELECT org, toDate(at) AS day, toStartOfHour(at) AS hour, item, person, 0, 1, 0, toUInt64(0)
+  SELECT org, toDate(at) AS day, toStartOfHour(at) AS hour, at, item, person, 0, 1, 0, toUInt64(0)
   FROM latest_likes FINAL
   WHERE org IN {orgs:Array(String)} AND liked
 )

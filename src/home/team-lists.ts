@@ -1,0 +1,61 @@
+import type { ScoredEntry } from "../aggregate/scores.ts";
+import { scoreTeams } from "../aggregate/team-scores.ts";
+import type { Ranking } from "../aggregate/top-lists.ts";
+import type { AsPerson } from "../permissions/permissions.ts";
+import { SECOND } from "../platform/clock.ts";
+import { coalesce } from "../platform/coalesce.ts";
+import { ensure } from "../platform/collections.ts";
+import { type Patience, within } from "../platform/deadline.ts";
+import type { Warehouse } from "../platform/warehouse/warehouse.ts";
+import { PageCandidate } from "./candidate.ts";
+import { LARGE_TEAM, type Team } from "./teams.ts";
+
+/** Longer than the home page's deadline, because a team's page has nothing to fall back on. */
+const WAIT_MS = 3 * SECOND;
+/** A count of the whole team, or of all but the person looking, would tell what each member did. */
+const LEFT_IN_DOUBT = 2;
+
+export type TeamLists = (
+  caller: AsPerson,
+  team: Team,
+  week: Ranking<PageCandidate>,
+  patience: Patience,
+) => Promise<PageCandidate[]>;
+
+function toCandidate([ref, score, viewers, likes, comments]: ScoredEntry, { size }: Team): PageCandidate {
+  const most = size < LARGE_TEAM ? size - LEFT_IN_DOUBT : Number.POSITIVE_INFINITY;
+  return new PageCandidate([ref, score, Math.min(viewers, most), Math.min(likes, most), comments]);
+}
+
+/** Most groups are never looked at, so a team is scored when a member asks, and kept until the next ranking. */
+export function createTeamLists(warehouse: Warehouse): TeamLists {
+  function listsOf({ org, resident }: AsPerson, rankedAt: number) {
+    const lists = new Map<string, Promise<PageCandidate[]>>();
+    const score = coalesce(async (teams: Team[]) => {
+      const tenant = { org, settings: resident.access.settings };
+      const scored = await scoreTeams(
+        warehouse,
+        tenant,
+        teams.map(({ groups }) => groups),
+        rankedAt,
+      );
+      return new Map(teams.map((team, index) => [team, scored[index] ?? []]));
+    });
+    return (team: Team): Promise<PageCandidate[]> => {
+      const key = `${team.size}:${team.id}`;
+      return ensure(lists, key, () => {
+        const list = score(team).then(
+          (scored) => scored.get(team)?.map((entry) => toCandidate(entry, team)) ?? [],
+        );
+        list.catch(() => lists.delete(key));
+        return list;
+      });
+    };
+  }
+
+  const byRanking = new WeakMap<Ranking<PageCandidate>, ReturnType<typeof listsOf>>();
+  return (caller, team, week, patience) => {
+    const listOf = ensure(byRanking, week, () => listsOf(caller, week.rankedAt));
+    return within(WAIT_MS, listOf(team)).catch((error) => patience.giveUp("ranking", error) ?? []);
+  };
+}

@@ -2,6 +2,26 @@ import { randomUUID } from "node:crypto";
 import { pagesAs } from "../support/pages.ts";
 import { event, group, page, space, user, views } from "../support/records.ts";
 
+async function useQuestions(org, zed) {
+  const ann = org.as("ann");
+  const ask = (asker, title) =>
+    asker.post("/questions", { title, body: "Why?", space: "private", topics: ["pay"] });
+  const [own, other] = [await ask(zed, "How is leave counted?"), await ask(ann, "When is pay day?")];
+  const answer = await zed.post(`/questions/${other.id}/answers`, { body: "On the 25th" });
+  await ann.post(`/questions/${own.id}/answers`, { body: "In days" });
+  await ann.post(`/answers/${answer.id}/vote`, { dir: 1 });
+  await ann.post(`/questions/${other.id}/accept`, { answer: answer.id });
+  await zed.post(`/questions/${other.id}/view`);
+  await zed.post(`/questions/${other.id}/vote`, { dir: 1 });
+  await zed.post(`/questions/${other.id}/comments`, { body: "Which office?" });
+  await zed.post(`/questions/${other.id}/flags`, { reason: "spam" });
+  await zed.patch(`/questions/${other.id}`, { body: "Edited" });
+  await org.refresh();
+  for (const { id } of [own, other]) await ann.get(`/questions/${id}`);
+  await zed.post(`/questions/${own.id}/close`, { reason: "outdated" });
+  await zed.delete(`/questions/${(await ask(zed, "Never mind")).id}`);
+}
+
 /** An organisation in which one person, whose id, name and email occur nowhere else, has used every feature. */
 export async function withBusyPerson(foyer) {
   const mark = randomUUID().slice(0, 8);
@@ -27,6 +47,8 @@ export async function withBusyPerson(foyer) {
   await zed.put("/pages/hidden/hide");
   await zed.post("/pages/read/comments", { body: "A remark" });
   await zed.patch("/admin/settings", { allowPublic: true });
+  await org.post("/admin/sign-in-links", { user: id });
+  await useQuestions(org, zed);
 
   const token = await org.withToken(id);
   const pages = await pagesAs(foyer, org, id);

@@ -1,13 +1,16 @@
 import { setTimeout } from "node:timers/promises";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { startService } from "../../src/cli/service.ts";
 import { DAY, MINUTE } from "../../src/platform/clock.ts";
+import { readConfig } from "../../src/platform/config.ts";
 import { unavailable } from "../../src/platform/problem.ts";
 import { client, newOrganisation } from "../support/client.ts";
 import { ROOT_KEY } from "../support/environment.ts";
 import { useFoyer } from "../support/foyer.ts";
 import { keyOf } from "../support/inside.ts";
 import { pageClient, sessionOf } from "../support/pages.ts";
-import { event, page, user, views } from "../support/records.ts";
+import { event, group, page, user, views } from "../support/records.ts";
+import { sampleRequest } from "../support/sample-request.ts";
 import { withBusyPerson } from "./busy-person.ts";
 import { tracesOf } from "./traces.ts";
 
@@ -182,6 +185,43 @@ describe("a person's own data", () => {
   });
 });
 
+test("no page, report or export tells an admin what one person has read", async () => {
+  // Two organisations differ only in which of two people read which page, so all that an admin sees must agree.
+  async function seenByAdmin(readers: string[]) {
+    const org = await foyer.organisation([
+      user("boss", { admin: true }),
+      group("ann", ["user:ann"]),
+      page("ann"),
+      page("other"),
+    ]);
+    await org.report(
+      ["ann", "other"].flatMap((name, index) => [
+        ...views(name, 9, foyer.now),
+        event("view", name, readers[index], foyer.now),
+      ]),
+    );
+    await org.refresh();
+    const { token } = await org.post("/tokens", { user: "boss" });
+    const headers = { authorization: `Bearer ${token}`, cookie: await sessionOf(foyer, org.id, "boss") };
+    const textFor = (name) => (/^orgs?$/.test(name) ? org.id : "ann");
+    const seen = {};
+    for (const route of foyer.routes.filter(({ method }) => method === "GET")) {
+      for (const optional of [[], ["group"], ["user", "person", "actor", "page"]]) {
+        const { path } = sampleRequest(route, { textFor, optional });
+        const name = path.replace(org.id, "");
+        if (name in seen) continue;
+        const text = await (await fetch(foyer.url + path, { headers, redirect: "manual" })).text();
+        // Random ids differ, and so do the log's numbers and times, which come from the database.
+        seen[name] = text.replace(/[\w-]{16,}/g, "").replace(/audit/.test(name) ? /\d+/g : /^$/, "");
+      }
+    }
+    return seen;
+  }
+  const seen = await seenByAdmin(["ann", "bob"]);
+  expect(seen["/api/v1/home?"]).toContain("Title of other");
+  expect(await seenByAdmin(["bob", "ann"])).toEqual(seen);
+});
+
 describe("the operator", () => {
   test("deletes an organisation from every store, with what is still in the stream", async () => {
     const other = await foyer.organisation(page("p"));
@@ -214,4 +254,17 @@ describe("the operator", () => {
     const { next } = await operator().get(`/orgs?limit=${all.length - 1}`);
     expect(await operator().get(`/orgs?cursor=${next}`)).toEqual({ items: all.slice(-1), next: null });
   });
+});
+
+test("an erasure that no worker had begun is finished after a restart", async () => {
+  const org = await foyer.organisation(page("p"), user("left-behind"));
+  await org.as("left-behind").post("/pages/p/view");
+  await org.refresh();
+  await foyer.stopWorkers();
+  await org.delete("/users/left-behind");
+  expect(await tracesOf(foyer, "left-behind")).toContain("warehouse events");
+  await foyer.stop();
+  Object.assign(foyer, await startService({ config: readConfig(foyer.variables), clock: () => foyer.now }));
+  await client(foyer.url, org.apiKey).post("/admin/refresh");
+  expect(await tracesOf(foyer, "left-behind")).toEqual([]);
 });

@@ -96,6 +96,20 @@ export async function listAudit(
   };
 }
 
+/** The first words of the actions in the log. It hops through the index from one to the next. */
+export async function loggedKinds(db: Db, org: string): Promise<string[]> {
+  const { rows } = await sql<{ kind: string }>`
+    with recursive kinds as (
+      select '' collate "C" as kind
+      union all
+      select (
+        select split_part(action, '.', 1) from audit_entries
+        where org = ${org} and split_part(action, '.', 1) > kind order by 1 limit 1
+      ) from kinds where kind is not null
+    ) select kind from kinds where kind <> ''`.execute(db);
+  return rows.map(({ kind }) => kind);
+}
+
 const ROWS_PER_READ = 1000;
 const COLUMNS = [
   "at",

@@ -34,9 +34,24 @@ async function firstVisible(
   return found.slice(0, count);
 }
 
+async function firstRestrictedInFoyer(
+  db: Db,
+  org: string,
+  spaces: string[] | undefined,
+  after: string,
+  count: number,
+): Promise<ItemRef[]> {
+  const { rows } = await sql<{ ref: ItemRef }>`
+    select ref from page_restrictions where org = ${org} and ref > ${after} and (
+      select not deleted and ${spaces ? sql`space = ${anyOf(spaces)}` : true}
+      from items where org = ${org} and ref = page_restrictions.ref
+    ) order by ref limit ${count}`.execute(db);
+  return rows.map(({ ref }) => ref);
+}
+
 /**
- * Restricted pages, or with `q` any page by title or exact id. Of the pages that the caller may not open it
- * lists only those restricted in Foyer, by id: whoever restricts a page must be able to lift that again.
+ * Restricted pages, or with `q` any page by title or exact id. Of the pages that the caller may not open it lists,
+ * untitled, only the one with that id and those restricted in Foyer: whoever restricts a page must be able to undo it.
  */
 export async function listPages(
   db: Db,
@@ -50,20 +65,20 @@ export async function listPages(
 
   const readable = viewer?.readableSpaces().filter(isListed) ?? [];
   const wanted = q
-    ? sql`(ref = ${itemRef("page", q)} or ${containing(q, ["title"])})`
+    ? containing(q, ["title"])
     : sql`restricted_to is not null and restricted_to && ${viewer?.subjects}::text[]`;
   const visible =
     readable.length > 0
       ? await firstVisible(db, caller, sql`space = ${anyOf(readable)} and ${wanted}`, after, limit + 1)
       : [];
 
+  const byId = q
+    ? [itemRef("page", q)].filter((ref) => !cursor || Buffer.from(ref).compare(Buffer.from(after)) > 0)
+    : undefined;
   const spaces = space ? [space].filter(isListed) : administeredSpaces(caller);
-  const { rows: inFoyer } = await sql<{ ref: ItemRef }>`
-    select ref from page_restrictions where org = ${org} and ref > ${after} and ${q ? sql`ref = ${itemRef("page", q)}` : true}
-      and (select not deleted and ${spaces ? sql`space = ${anyOf(spaces)}` : true} from items where org = ${org} and ref = page_restrictions.ref)
-    order by ref limit ${limit + 1}`.execute(db);
+  const untitled = byId ?? (await firstRestrictedInFoyer(db, org, spaces, after, limit + 1));
 
-  const rows = await findPages(db, org, [...visible, ...inFoyer.map(({ ref }) => ref)]);
+  const rows = (await findPages(db, org, [...visible, ...untitled])).filter((row) => isListed(row.space));
   const { items, next } = toPage(rows, limit, ({ ref }) => idOf(ref));
   return { items: await presentPages(db, caller, items), next };
 }

@@ -16,7 +16,8 @@ export const member = subject.regex(/^(?:user|group):/, "must be user:ID or grou
 const grant = z.strictObject({ subject, role: z.enum(ROLES) });
 export type Grant = z.infer<typeof grant>;
 
-export const grantList = listOf(grant, 5000);
+export const MAX_GRANTS = 5000;
+export const grantList = listOf(grant, MAX_GRANTS);
 export const restriction = listOf(subject, 1000);
 export const recordName = text(300);
 

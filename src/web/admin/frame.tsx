@@ -52,7 +52,12 @@ export function AdminFrame({
   children,
 }: FrameProps): JSX.Element {
   return (
-    <Layout title={title} visitor={caller} section="admin" assets={["admin.css", ...assets]}>
+    <Layout
+      title={title}
+      visitor={caller}
+      section="admin"
+      assets={["admin.css", "admin-parts.css", "admin-pages.css", "admin.js", ...assets]}
+    >
       <div class="admin">
         <Menu caller={caller} current={current} />
         <div>

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { ACTOR_KINDS } from "../audit/actor.ts";
 import type { Db } from "../platform/database/database.ts";
 import { id, pagingQuery } from "../platform/fields.ts";
-import { type Listed, readCursor, toPage } from "./listing.ts";
+import { cutPage, type Page, readCursorAs } from "../platform/keyset.ts";
 import { readNames } from "./subjects.ts";
 
 const time = z.union(
@@ -42,6 +42,8 @@ export const loggedEntry = z.object({
 });
 export type LoggedEntry = z.infer<typeof loggedEntry>;
 
+const place = z.tuple([z.int().min(0).max(Date.UTC(9999, 0)), z.string().regex(/^\d{1,15}$/)]);
+
 const kindOf = (action: string): string => action.split(".")[0] ?? "";
 
 /** A date alone is a whole day in UTC, and both ends are included. */
@@ -52,9 +54,9 @@ export async function listAudit(
   db: Db,
   org: string,
   query: z.infer<typeof auditQuery>,
-): Promise<Listed<LoggedEntry>> {
+): Promise<Page<LoggedEntry>> {
   const { action, actorKind, actor, target, from, to, limit } = query;
-  const after = readCursor(query.cursor, z.tuple([z.iso.datetime(), z.int()]));
+  const after = readCursorAs(query.cursor, place);
   let select = db.selectFrom("audit_entries").selectAll().where("org", "=", org);
   if (action) select = select.where(sql`split_part(action, '.', 1)`, "=", kindOf(action));
   if (action?.includes(".")) select = select.where("action", "=", action);
@@ -63,14 +65,14 @@ export async function listAudit(
   if (target) select = select.where("target", "=", target);
   if (from) select = select.where("at", ">=", new Date(from));
   if (to) select = select.where("at", "<=", endOf(to));
-  if (after) select = select.where(sql<boolean>`(at, id) < (${new Date(after[0])}, ${after[1]})`);
+  if (after) select = select.where(sql<boolean>`(at, id) < (${new Date(after[0])}, ${Number(after[1])})`);
   const rows = await select
     .orderBy("at", "desc")
     .orderBy("id", "desc")
     .limit(limit + 1)
     .execute();
 
-  const { items, next } = toPage(rows, limit, ({ at, id }) => [at, Number(id)]);
+  const { items, next } = cutPage(rows, limit, ({ at, id }) => [at.getTime(), String(id)]);
   const nameOf = await readNames(
     db,
     org,
@@ -128,7 +130,7 @@ const COLUMNS = [
 export async function exportAudit(db: Db, org: string, filter: AuditFilter): Promise<Response> {
   const read = (cursor?: string) => listAudit(db, org, { ...filter, limit: ROWS_PER_READ, cursor });
   // The byte order mark makes Excel read UTF-8.
-  const encode = ({ items }: Listed<LoggedEntry>, first: boolean) =>
+  const encode = ({ items }: Page<LoggedEntry>, first: boolean) =>
     Buffer.from(
       stringify(items, {
         columns: COLUMNS,

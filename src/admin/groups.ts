@@ -6,9 +6,10 @@ import { member, recordName } from "../catalog/records.ts";
 import type { Caller } from "../identity/guards.ts";
 import { anyOf, type Db } from "../platform/database/database.ts";
 import { id, listOf, MAX_BATCH } from "../platform/fields.ts";
+import type { Page } from "../platform/keyset.ts";
 import { invalid, notFound } from "../platform/problem.ts";
 import type { AdminServices } from "./authority.ts";
-import { type Listed, listByName, type Search } from "./listing.ts";
+import { listByName, type Search } from "./listing.ts";
 import {
   changeAccess,
   freeId,
@@ -45,7 +46,7 @@ export async function listGroups(
   db: Db,
   org: string,
   query: z.infer<typeof groupQuery>,
-): Promise<Listed<GroupSummary>> {
+): Promise<Page<GroupSummary>> {
   const holding = sql`id = any(array(select group_id from memberships where org = ${org} and present and member = ${query.member}))`;
   const rows = sql`
     select ${MANAGED_COLUMNS} from groups where org = ${org} and ${recordFilter(query.only)} and ${query.member ? holding : true}`;
@@ -68,7 +69,7 @@ export async function listMembers(
   org: string,
   group: string,
   search: Search,
-): Promise<Listed<NamedSubject>> {
+): Promise<Page<NamedSubject>> {
   const nameIn = (table: string, start: number) =>
     sql`(select name from ${sql.id(table)} where org = ${org} and id = substr(member, ${sql.lit(start)}) and not deleted)`;
   // `offset 0` has each name looked up once, and not again for the search and the order.

@@ -1,11 +1,12 @@
 import { type RawBuilder, sql } from "kysely";
-import type { z } from "zod";
+import { z } from "zod";
 import type { Caller } from "../identity/guards.ts";
 import { anyOf, type Db } from "../platform/database/database.ts";
 import { id } from "../platform/fields.ts";
 import { type ItemRef, idOf, itemRef } from "../platform/item-ref.ts";
+import { cutPage, type Page, readCursorAs } from "../platform/keyset.ts";
 import { administeredSpaces, administersSpace } from "./authority.ts";
-import { containing, type Listed, readCursor, searchQuery, toPage } from "./listing.ts";
+import { containing, searchQuery } from "./listing.ts";
 import { findPages, type PageDetail, presentPages, visibleTitles } from "./pages.ts";
 
 export const pageQuery = searchQuery.extend({ space: id.optional() });
@@ -57,9 +58,9 @@ export async function listPages(
   db: Db,
   caller: Caller,
   { q, space, limit, cursor }: PageQuery,
-): Promise<Listed<PageDetail>> {
+): Promise<Page<PageDetail>> {
   const { org, viewer } = caller;
-  const after = itemRef("page", readCursor(cursor, id) ?? "");
+  const after = itemRef("page", readCursorAs(cursor, z.tuple([id]))?.[0] ?? "");
   const isListed = (candidate: string) =>
     (space ?? candidate) === candidate && administersSpace(caller, candidate);
 
@@ -79,6 +80,6 @@ export async function listPages(
   const untitled = byId ?? (await firstRestrictedInFoyer(db, org, spaces, after, limit + 1));
 
   const rows = (await findPages(db, org, [...visible, ...untitled])).filter((row) => isListed(row.space));
-  const { items, next } = toPage(rows, limit, ({ ref }) => idOf(ref));
+  const { items, next } = cutPage(rows, limit, ({ ref }) => [idOf(ref)]);
   return { items: await presentPages(db, caller, items), next };
 }

@@ -6,9 +6,10 @@ import { personBody } from "../catalog/records.ts";
 import type { Caller } from "../identity/guards.ts";
 import type { Db } from "../platform/database/database.ts";
 import { id } from "../platform/fields.ts";
+import type { Page } from "../platform/keyset.ts";
 import { notFound } from "../platform/problem.ts";
 import { type AdminServices, refuseIfStale, revisionOf } from "./authority.ts";
-import { type Listed, listByName, searchQuery } from "./listing.ts";
+import { listByName, searchQuery } from "./listing.ts";
 import { changeAccess, freeId } from "./records.ts";
 
 export const personSummary = z.object({
@@ -47,7 +48,7 @@ export function listPeople(
   db: Db,
   org: string,
   query: z.infer<typeof peopleQuery>,
-): Promise<Listed<PersonSummary>> {
+): Promise<Page<PersonSummary>> {
   const rows = sql`${peopleOf(org)} and ${query.only ? FILTERS[query.only] : true}`;
   return listByName(db, { rows, searched: ["name", "id", "email"] }, query);
 }

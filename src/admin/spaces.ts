@@ -5,6 +5,7 @@ import { deleteSpace, putSpaces } from "../catalog/spaces.ts";
 import type { Caller } from "../identity/guards.ts";
 import { anyOf, type Db, jsonb } from "../platform/database/database.ts";
 import { id } from "../platform/fields.ts";
+import type { Page } from "../platform/keyset.ts";
 import { notFound } from "../platform/problem.ts";
 import {
   type AdminServices,
@@ -13,7 +14,7 @@ import {
   requireSpaceAdmin,
   revisionOf,
 } from "./authority.ts";
-import { type Listed, listByName } from "./listing.ts";
+import { listByName } from "./listing.ts";
 import {
   changeAccess,
   freeId,
@@ -55,7 +56,7 @@ export function listSpaces(
   db: Db,
   caller: Caller,
   query: z.infer<typeof spaceQuery>,
-): Promise<Listed<SpaceSummary>> {
+): Promise<Page<SpaceSummary>> {
   const own = administeredSpaces(caller);
   const rows = sql`
     select ${MANAGED_COLUMNS}, jsonb_array_length(grants) as "grantCount",

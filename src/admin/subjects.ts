@@ -1,8 +1,9 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { anyOf, type Db } from "../platform/database/database.ts";
+import type { Page } from "../platform/keyset.ts";
 import { invalid } from "../platform/problem.ts";
-import { containing, type Listed, listByName, searchQuery } from "./listing.ts";
+import { containing, listByName, searchQuery } from "./listing.ts";
 
 /** The name is null for a person or group that was deleted or has not arrived. */
 export const namedSubject = z.object({ subject: z.string(), name: z.string().nullable() });
@@ -48,7 +49,7 @@ export async function findSubjects(
   db: Db,
   org: string,
   { q, kind, ...paging }: z.infer<typeof subjectQuery>,
-): Promise<Listed<NamedSubject>> {
+): Promise<Page<NamedSubject>> {
   const matching = sql`org = ${org} and not deleted and ${containing(q, ["name", "id"])}`;
   const rows = sql`
     select 'user:' || id as id, name from people where ${matching} and ${kind !== "group"}

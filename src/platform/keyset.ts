@@ -18,16 +18,21 @@ export type Place = [number, string];
 const placeSchema = z.tuple([z.int().min(0).max(Date.UTC(9999, 0)), storableText(400)]);
 
 export function readCursor(cursor: string | undefined): Place | undefined {
+  return readCursorAs(cursor, placeSchema);
+}
+
+/** For a list that is sorted in another way. */
+export function readCursorAs<Key>(cursor: string | undefined, key: z.ZodType<Key>): Key | undefined {
   if (!cursor) return undefined;
   try {
-    return placeSchema.parse(JSON.parse(Buffer.from(cursor, "base64url").toString()));
+    return key.parse(JSON.parse(Buffer.from(cursor, "base64url").toString()));
   } catch {
     throw invalid({ field: "cursor", message: "must be the `next` of an earlier answer" });
   }
 }
 
 /** Takes up to one row more than the limit, which tells whether there is a next page. */
-export function cutPage<Row>(rows: Row[], limit: number, placeOf: (row: Row) => Place): Page<Row> {
+export function cutPage<Row>(rows: Row[], limit: number, placeOf: (row: Row) => Place | string[]): Page<Row> {
   const last = rows.length > limit && rows[limit - 1];
   return {
     items: rows.slice(0, limit),

@@ -94,4 +94,5 @@ export const ADMITTED: Record<string, CallerName[] | "all"> = {
   "a visitor, signed in or not": "all",
   "a signed-in person": SIGNED_IN,
   "a signed-in admin": ["admin"],
+  "a signed-in admin or space admin": ["admin", "spaceAdmin"],
 };

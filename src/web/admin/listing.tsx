@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { Listed } from "../../admin/listing.ts";
+import type { Page } from "../../platform/keyset.ts";
 import { EmptyState, HiddenFields } from "../components.tsx";
 import type { SignedIn } from "../guards.ts";
 import { orgPath } from "../paths.ts";
@@ -58,7 +58,7 @@ export function Toolbar({
 
 interface TableProps<Row> {
   place: Place;
-  list: Listed<Row>;
+  list: Page<Row>;
   columns: Record<string, (row: Row) => Child>;
   empty: [title: string, advice: string];
 }

@@ -26,10 +26,11 @@ const membersOf = (schema: Schema, prefix = ""): Setting[] =>
     schema: member as Schema,
   }));
 
-/** A list needs an editor of its own. */
+const WITH_OWN_EDITOR = "ranking.excludedSpaces";
+
 function settingsIn({ name, schema }: Setting): Setting[] {
   if (schema.type === "object") return membersOf(schema, `${name}.`).flatMap(settingsIn);
-  return schema.type === "array" ? [] : [{ name, schema }];
+  return name === WITH_OWN_EDITOR ? [] : [{ name, schema }];
 }
 
 const TOP = membersOf(z.toJSONSchema(settingsSchema, { unrepresentable: "any" }));
@@ -62,7 +63,7 @@ export function SettingField({
   value: unknown;
 }): JSX.Element {
   const label = schema.title ?? inWords(name.slice(name.indexOf(".") + 1));
-  const text = String(value ?? "");
+  const text = [value ?? []].flat().join("\n");
   const control = schema.enum ? (
     <select name={name}>
       {schema.enum.map(String).map((option) => (
@@ -71,6 +72,10 @@ export function SettingField({
         </option>
       ))}
     </select>
+  ) : schema.type === "array" ? (
+    <textarea name={name} rows={3} placeholder="One on each line">
+      {text}
+    </textarea>
   ) : isNumber(schema) ? (
     <input
       type="number"
@@ -100,6 +105,10 @@ export function SettingField({
 
 function typed(schema: Schema, text: string): unknown {
   if (schema.type === "boolean") return text === "true";
+  if (schema.type === "array") {
+    const lines = text.split("\n").map((line) => line.trim());
+    return lines.filter(Boolean).map((line) => typed(schema.items as Schema, line));
+  }
   return isNumber(schema) && text.trim() ? Number(text) : text;
 }
 

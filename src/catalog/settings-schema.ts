@@ -8,10 +8,17 @@ const boost = (title: string, description: string) =>
   z.number().min(1).max(10_000).meta({ title, description });
 
 const ranking = z.strictObject({
-  halfLifeHours: z.number().min(0.25).max(8760),
-  viewerWeight: weight,
-  likeWeight: weight,
-  commenterWeight: weight,
+  halfLifeHours: z
+    .number()
+    .min(0.25)
+    .max(8760)
+    .meta({ title: "Half-life in hours", description: "Activity this old counts half as much." }),
+  viewerWeight: weight.meta({ title: "Points for a viewer", description: "Once a day for each person." }),
+  likeWeight: weight.meta({ title: "Points for a like" }),
+  commenterWeight: weight.meta({
+    title: "Points for a commenter",
+    description: "Once a day for each person.",
+  }),
   excludedSpaces: listOf(id, 5000),
   personalOrder: z.boolean().meta({
     title: "Personal order",
@@ -52,7 +59,12 @@ const embedOrigins = listOf(origin, 100).meta({
     "Origins such as https://wiki.example.com, whose pages may record views and show the home list.",
 });
 
-export const settingsSchema = z.strictObject({ allowPublic: z.boolean(), embedOrigins, ranking, privileges });
+const allowPublic = z.boolean().meta({
+  title: "Allow public spaces",
+  description: "Lets a space be opened to signed-out visitors. Turning it off suspends every such grant.",
+});
+
+export const settingsSchema = z.strictObject({ allowPublic, embedOrigins, ranking, privileges });
 export type Settings = z.infer<typeof settingsSchema>;
 
 export const settingsPatch = settingsSchema

@@ -1,9 +1,10 @@
 import { beforeAll, describe, expect, test, vi } from "vitest";
-import { startService } from "../../src/cli/service.ts";
+import { type RunningService, startService } from "../../src/cli/service.ts";
 import { readConfig } from "../../src/platform/config.ts";
 import { idsOf, newOrganisation, type Org } from "../support/client.ts";
 import { freshEnvironment, ON_SERVERS } from "../support/environment.ts";
 import { NOW } from "../support/foyer.ts";
+import { pagesAs } from "../support/pages.ts";
 import { CAST, page, views } from "../support/records.ts";
 import { relayTo } from "../support/relay.ts";
 
@@ -12,6 +13,7 @@ const RELAYED = ["DATABASE_URL", "CLICKHOUSE_URL", "REDIS_URL"] as const;
 describe.runIf(ON_SERVERS)("while a server is out of reach", () => {
   const relays = {} as Record<(typeof RELAYED)[number], Awaited<ReturnType<typeof relayTo>>>;
   let url: string;
+  let service: RunningService;
 
   beforeAll(async () => {
     const { variables, remove } = await freshEnvironment({ FOYER_LOG_LEVEL: "silent" });
@@ -19,7 +21,7 @@ describe.runIf(ON_SERVERS)("while a server is out of reach", () => {
       relays[name] = await relayTo(variables[name] as string);
       variables[name] = relays[name].url;
     }
-    const service = await startService({ config: readConfig(variables), clock: () => NOW });
+    service = await startService({ config: readConfig(variables), clock: () => NOW });
     url = service.url;
     return async () => {
       await service.stop();
@@ -53,6 +55,8 @@ describe.runIf(ON_SERVERS)("while a server is out of reach", () => {
     await relays.REDIS_URL.whileCut(async () => {
       await org.sync(page("a", { restrictedTo: [] }));
       expect(await homeOf(org, "ann")).toEqual({ ids: ["b", "c"], isDegraded: true });
+      const { text } = await (await pagesAs(service, org, "ann")).get("/");
+      expect(text).toMatch(/may be out of date.*Title of b/);
       await org.as("ann").post("/pages/b/view");
     });
     expect(await recovered(org, "ann")).toEqual(["c"]);

@@ -27,7 +27,8 @@ function groupOperations({ paths = {} }: ApiDocument): [string, Operation[]][] {
     for (const [method, operation] of Object.entries(methods))
       ensure(groups, group, () => []).push({ ...operation, method: method.toUpperCase(), path });
   }
-  return [...groups].sort(([a], [b]) => a.localeCompare(b));
+  const isAdmin = (name: string): number => Number(name.startsWith("admin/"));
+  return [...groups].sort(([a], [b]) => isAdmin(a) - isAdmin(b) || a.localeCompare(b));
 }
 
 function Fields({ caption, schema }: { caption: string; schema: Schema | undefined }): JSX.Element | null {

@@ -11,6 +11,7 @@ const SECTIONS = [
   { name: "home", label: "Home", path: "/" },
   { name: "questions", label: "Questions", path: "/questions" },
   { name: "inbox", label: "Inbox", path: "/inbox" },
+  { name: "admin", label: "Admin", path: "/admin/spaces" },
 ];
 
 interface LayoutProps {

@@ -52,14 +52,16 @@ const READ_VERSIONS = {
   text: "select org, scope, version from versions where org = any($1)",
 };
 
-/** Deleted organisations are left out. */
+/** Deleted organisations are left out. Any failure is a 503, because permissions cannot be checked without them. */
 export async function readVersions(
   { runPrepared }: Pick<Database, "runPrepared">,
   orgs: string[],
 ): Promise<Map<string, Versions>> {
   const rows = await runPrepared<{ org: string; scope: Scope; version: number }>(READ_VERSIONS, [
     [...new Set(orgs)],
-  ]);
+  ]).catch((error) => {
+    throw error instanceof Problem ? error : unavailable("database", error);
+  });
   const byOrg = new Map<string, Versions>();
   for (const { org, scope, version } of rows) ensure(byOrg, org, () => ({}) as Versions)[scope] = version;
   return byOrg;
@@ -69,9 +71,5 @@ export async function readVersions(
 export function createVersionReader(
   database: Pick<Database, "runPrepared">,
 ): (org: string) => Promise<Map<string, Versions>> {
-  return coalesce((orgs: string[]) =>
-    readVersions(database, orgs).catch((error) => {
-      throw error instanceof Problem ? error : unavailable("database", error);
-    }),
-  );
+  return coalesce((orgs: string[]) => readVersions(database, orgs));
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import "./jsx-without-hooks.ts";
 import { Command } from "commander";
 import { backtestCommand } from "./backtest-command.ts";
 import { demoCommand } from "./demo-command.ts";

@@ -1,4 +1,3 @@
-import "./jsx-without-hooks.ts";
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { DAY, HOUR, MINUTE } from "../platform/clock.ts";

@@ -15,6 +15,7 @@ import { type Route, route } from "../../platform/http/route.ts";
 import { Field, HiddenFields } from "../components.tsx";
 import { checkbox, unlessBlank } from "../forms.ts";
 import { orgPath } from "../paths.ts";
+import { EraseDialog } from "../privacy/erase.tsx";
 import { html, redirect } from "../responses.ts";
 import { ADMIN, type AdminPageServices, FORM, params, ROWS, recordPath, savedQuery } from "./common.ts";
 import { AdminFrame } from "./frame.tsx";
@@ -150,6 +151,7 @@ export function peopleRoutes(services: AdminPageServices): Route[] {
             <a class="button" href={orgPath(caller, "/admin/access", { user: person.id })}>
               Check access
             </a>
+            {person.managedBy === "foyer" && <EraseDialog caller={caller} person={person} />}
           </>
         );
         return html(

@@ -39,7 +39,7 @@ function YourData({ caller }: { caller: SignedIn }): JSX.Element {
         </form>
         <h2>Have it erased</h2>
         <p>
-          Ask an admin to delete you from Foyer. Your history goes for good. What you wrote stays for your
+          Ask an admin to erase you from Foyer. Your history goes for good. What you wrote stays for your
           colleagues, without your name, so first delete anything that you do not want to leave behind.
         </p>
       </div>

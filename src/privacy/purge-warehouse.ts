@@ -63,18 +63,17 @@ export async function purgePeopleRows(
     people,
     limits: people.map((person) => until.get(person) ?? 0),
   });
-  await deleteRows(
-    warehouse,
-    "catalog_people",
-    `id IN {people:Array(String)} AND version <= ${limitOf("id")}`,
-    {
+  // A copy of the catalog gets each row once, so rows newer than the erasure must stay.
+  const deleteCopied = (table: string, column: string) =>
+    deleteRows(warehouse, table, `${column} IN {people:Array(String)} AND version <= ${limitOf(column)}`, {
       org,
       people,
       limits: [...versions.values()],
-    },
-  );
+    });
+  await deleteCopied("catalog_people", "id");
   for (const table of await tablesWith(warehouse, ["org", "person"])) {
-    if (table !== "events") await deleteRows(warehouse, table, OF_PEOPLE, { org, people });
+    if (table.startsWith("catalog_")) await deleteCopied(table, "person");
+    else if (table !== "events") await deleteRows(warehouse, table, OF_PEOPLE, { org, people });
   }
   // Derived rows mix old with new. Inserting the remaining events again refills them, and counts nothing twice.
   await warehouse.execute(

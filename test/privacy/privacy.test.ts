@@ -1,14 +1,17 @@
 import { setTimeout } from "node:timers/promises";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { COUNTING } from "../../src/aggregate/event-consumer.ts";
+import { WEEK } from "../../src/aggregate/scores.ts";
 import { startService } from "../../src/cli/service.ts";
 import { DAY, MINUTE } from "../../src/platform/clock.ts";
 import { readConfig } from "../../src/platform/config.ts";
 import { unavailable } from "../../src/platform/problem.ts";
+import { waitForConsumer } from "../../src/platform/stream/catch-up.ts";
 import { client, newOrganisation } from "../support/client.ts";
 import { ROOT_KEY } from "../support/environment.ts";
 import { useFoyer } from "../support/foyer.ts";
 import { keyOf } from "../support/inside.ts";
-import { pageClient, sessionOf } from "../support/pages.ts";
+import { pageClient, pagesAs, sessionOf } from "../support/pages.ts";
 import { event, group, page, user, views } from "../support/records.ts";
 import { sampleRequest } from "../support/sample-request.ts";
 import { withBusyPerson } from "./busy-person.ts";
@@ -78,11 +81,26 @@ describe("erasing a person", () => {
 
   test("an id that is put again starts afresh, and what it does then counts", async () => {
     const { org, person, zed, token } = await withBusyPerson(foyer);
+    const { warehouse, stream, ranker } = foyer.services;
+    // The warehouse is purged only once it holds the new person's rows too.
+    const outage = vi.spyOn(warehouse, "execute").mockRejectedValue(unavailable("warehouse"));
     await org.delete(`/users/${person.id}`);
     await org.report(event("view", "written", person.id));
-    await org.sync(user(person.id), page("inside", { space: "private" }));
+    await org.sync(
+      user(person.id),
+      group("new", [`user:${person.id}`]),
+      page("inside", { space: "private" }),
+    );
     await zed.post("/pages/fresh/view");
-    await org.refresh();
+    await waitForConsumer(stream, COUNTING, AbortSignal.timeout(MINUTE));
+    await ranker.rank(await keyOf(foyer, org), WEEK);
+    outage.mockRestore();
+    await expect
+      .poll(async () => (await org.send("POST", "/admin/refresh")).status, { timeout: 15_000 })
+      .toBe(200);
+    expect(
+      await warehouse.select("SELECT group_id FROM catalog_members FINAL WHERE person = {id:String}", person),
+    ).toEqual([{ group_id: "new" }]);
     await operator().post("/stream/replay");
     await org.report(event("like", "liked", person.id, foyer.now - 1000));
 
@@ -132,6 +150,19 @@ describe("erasing a person", () => {
     outage.mockRestore();
     await expect.poll(() => operator().get("/erasures"), { timeout: 15_000 }).toEqual({ pending: 0 });
     expect(await tracesOf(foyer, "cut-short")).toEqual([]);
+  });
+
+  test("an admin erases someone from their page, and a sync does not bring them back", async () => {
+    const org = await foyer.organisation(user("boss", { admin: true }));
+    const pages = await pagesAs(foyer, org, "boss");
+    await pages.post("/admin/people", { id: "temp", name: "Temp" });
+    expect((await pages.get("/admin/people/temp")).text).toContain("/admin/people/temp/erase");
+    expect((await pages.post("/admin/people/temp/erase")).status).toBe(400);
+    expect((await pages.post("/admin/people/ann/erase", { understood: "yes" })).status).toBe(409);
+    expect((await pages.post("/admin/people/temp/erase", { understood: "yes" })).status).toBe(303);
+    expect(await org.put("/users/temp", { name: "Temp" })).toMatchObject({ skipped: true });
+    expect((await pages.get("/admin/people/temp")).status).toBe(404);
+    await org.refresh();
   });
 
   test("touches neither a similar id nor the same id in another organisation", async () => {

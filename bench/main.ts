@@ -6,6 +6,8 @@ import { benchHomePage } from "./home-page.ts";
 import { benchIngest } from "./ingest.ts";
 import { benchLarge } from "./large.ts";
 import { benchQa } from "./qa.ts";
+import { benchSearch } from "./search.ts";
+import { benchSearchQuality } from "./search-quality.ts";
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   home: () => benchHome("servers"),
@@ -14,6 +16,9 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   ingest: benchIngest,
   large: benchLarge,
   qa: benchQa,
+  search: () => benchSearch(20_000),
+  "search-large": () => benchSearch(200_000),
+  "search-quality": benchSearchQuality,
 };
 
 const names = Object.keys(BENCHMARKS);

@@ -22,7 +22,7 @@ interface Services extends TopListServices {
   guards: Guards;
   tastes: Tastes;
   relayOutbox(): Promise<void>;
-  catchUps: (() => Promise<void>)[];
+  catchUps: ((org: string) => Promise<void>)[];
   handleEvents: EventHandler;
 }
 
@@ -39,7 +39,7 @@ export function aggregateRoutes(services: Services): Route[] {
       returns: z.object({}),
       async handle({ caller: { org } }) {
         await relayOutbox();
-        for (const catchUp of catchUps) await catchUp();
+        for (const catchUp of catchUps) await catchUp(org);
         await waitForConsumer(stream, COUNTING, AbortSignal.timeout(2 * MINUTE));
         await services.tastes.learn(org);
         await ranker.rank(org, WEEK);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { id, listOf } from "../platform/fields.ts";
+import { DEFAULT_DUPLICATES, duplicates } from "./duplicate-settings.ts";
 import { PRIVILEGE_PRESETS, privileges, privilegesPatch } from "./privilege-settings.ts";
 
 const weight = z.number().min(0).max(1000);
@@ -64,11 +65,11 @@ const allowPublic = z.boolean().meta({
   description: "Lets a space be opened to signed-out visitors. Turning it off suspends every such grant.",
 });
 
-export const settingsSchema = z.strictObject({ allowPublic, embedOrigins, ranking, privileges });
+export const settingsSchema = z.strictObject({ allowPublic, embedOrigins, ranking, duplicates, privileges });
 export type Settings = z.infer<typeof settingsSchema>;
 
 export const settingsPatch = settingsSchema
-  .extend({ ranking: ranking.partial(), privileges: privilegesPatch })
+  .extend({ ranking: ranking.partial(), duplicates: duplicates.partial(), privileges: privilegesPatch })
   .partial();
 export type SettingsPatch = z.infer<typeof settingsPatch>;
 
@@ -89,6 +90,7 @@ const DEFAULTS: Settings = {
     spaceBoost: 1.5,
     sinceLastVisitBoost: 2,
   },
+  duplicates: DEFAULT_DUPLICATES,
   privileges: PRIVILEGE_PRESETS.team,
 };
 
@@ -97,6 +99,7 @@ export function mergeSettings<Base extends SettingsPatch>(base: Base, patch: Set
     ...base,
     ...patch,
     ranking: { ...base.ranking, ...patch.ranking },
+    duplicates: { ...base.duplicates, ...patch.duplicates },
     privileges: { ...base.privileges, ...patch.privileges },
   };
 }

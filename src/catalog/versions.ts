@@ -4,7 +4,7 @@ import type { Database, Db } from "../platform/database/database.ts";
 import { notFound, Problem, unavailable } from "../platform/problem.ts";
 
 /** What processes keep in memory, by what changes it. A transaction that takes several takes them in this order. */
-export const SCOPES = ["access", "items", "marks", "credentials", "erasures"] as const;
+export const SCOPES = ["access", "items", "marks", "credentials", "erasures", "search"] as const;
 export type Scope = (typeof SCOPES)[number];
 export type Versions = Record<Scope, number>;
 

@@ -69,7 +69,7 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
     handleEvents: createEventHandler({ ...base, erasedEvents, rememberReads }),
     relayOutbox: createOutboxRelay(db, stream),
     /** What `POST /admin/refresh` waits for, besides the counting of events. A feature adds its own consumers. */
-    catchUps: [] as (() => Promise<void>)[],
+    catchUps: [] as ((org: string) => Promise<void>)[],
     /** How each feature erases and exports what it holds about a person. */
     personalData,
   };

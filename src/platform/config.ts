@@ -27,6 +27,8 @@ const environment = z.object({
     .string()
     .regex(/^[a-z][a-z0-9_]{0,39}$/, "must be up to 40 small letters, digits and underscores")
     .default("foyer"),
+  FOYER_MODEL: z.string().optional(),
+  FOYER_MODEL_DIR: z.string().optional(),
   FOYER_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
   FOYER_RANK_EVERY_MS: positive.default(30_000),
   FOYER_HOME_DEADLINE_MS: positive.default(250),

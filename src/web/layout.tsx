@@ -6,6 +6,7 @@ import { assetPath } from "./assets.ts";
 import { Avatar } from "./components.tsx";
 import type { Visitor } from "./guards.ts";
 import { orgPath } from "./paths.ts";
+import { SearchBox } from "./search/box.tsx";
 
 const SECTIONS = [
   { name: "home", label: "Home", path: "/" },
@@ -63,6 +64,7 @@ function Navigation({
           </a>
         ))}
       </nav>
+      <SearchBox visitor={visitor} />
       <form class="account" method="post" action={orgPath(visitor, "/sign-out")}>
         <Avatar name={viewer.person.name} />
         <bdi class="account-name">{viewer.person.name}</bdi>
@@ -94,7 +96,7 @@ export function Layout({
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>{`${title} · ${name}`}</title>
         <link rel="icon" href={assetPath("icon.svg")} />
-        {["foyer.css", "in-place.js", ...assets].map((asset) =>
+        {["foyer.css", "in-place.js", "search.css", "search.js", ...assets].map((asset) =>
           asset.endsWith(".css") ? (
             <link rel="stylesheet" href={assetPath(asset)} />
           ) : (

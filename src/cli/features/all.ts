@@ -6,10 +6,19 @@ import { privacyFeature } from "./privacy.ts";
 import { qaFeature } from "./qa.ts";
 import { qaPagesFeature } from "./qa-pages.ts";
 import { scimFeature } from "./scim.ts";
+import { searchFeature } from "./search.ts";
 import { webFeature } from "./web.ts";
 
 export function allFeatures(services: Services): Feature[] {
-  return [homeFeature, qaPagesFeature, webFeature, adminFeature, qaFeature, privacyFeature, scimFeature].map(
-    (wire) => wire(services),
-  );
+  return [
+    homeFeature,
+    qaPagesFeature,
+    webFeature,
+    adminFeature,
+    // Before the Q&A, whose `/questions/:id` would take `/questions/similar`.
+    searchFeature,
+    qaFeature,
+    privacyFeature,
+    scimFeature,
+  ].map((wire) => wire(services));
 }

@@ -8,6 +8,7 @@ import { EmptyState, Field } from "../components.tsx";
 import type { PageGuards, Visitor } from "../guards.ts";
 import { ORG, orgPath } from "../paths.ts";
 import { html } from "../responses.ts";
+import { SimilarQuestions } from "../search/similar.tsx";
 import { type Composer, composerPage, draftRoute } from "./drafts.tsx";
 import {
   BodyField,
@@ -57,6 +58,7 @@ const composer: Composer = {
   Form: ({ draft }) => (
     <DraftForm draft={draft}>
       <TitleField draft={draft} />
+      {draft.visitor?.viewer && <SimilarQuestions caller={draft.visitor} />}
       <BodyField draft={draft} label="Details" />
       <div class="pair">
         <TopicsField draft={draft} />

@@ -5,6 +5,7 @@ import { pagingQuery } from "../../platform/fields.ts";
 import type { Page } from "../../platform/keyset.ts";
 import { countUnread, MAX_UNREAD } from "../../qa/inbox.ts";
 import type { Qa } from "../../qa/qa.ts";
+import { moderatedSpaces } from "../../search/duplicates/queue.ts";
 import type { Visitor } from "../guards.ts";
 import { orgPath } from "../paths.ts";
 import { html } from "../responses.ts";
@@ -77,7 +78,7 @@ async function menuOf(qa: Qa, visitor: Visitor): Promise<[path: string, label: C
     entry("/topics", "Topics"),
   ];
   if (!visitor.viewer) return lists;
-  const unread = await countUnread(qa, visitor);
+  const [unread, mergeable] = await Promise.all([countUnread(qa, visitor), moderatedSpaces(qa, visitor)]);
   const count = unread > 0 && (
     <span class="badge info">{unread < MAX_UNREAD ? unread : `${MAX_UNREAD - 1}+`} new</span>
   );
@@ -86,6 +87,7 @@ async function menuOf(qa: Qa, visitor: Visitor): Promise<[path: string, label: C
     entry("/inbox", <>Inbox {count}</>),
     [profilePath(visitor, visitor.viewer.person.id), "Your profile"],
     ...(administersAnySpace(visitor.viewer) ? [entry("/flags", "Flags")] : []),
+    ...(mergeable.length > 0 ? [entry("/duplicates", "Duplicates")] : []),
     entry("/deleted", "Deleted"),
   ];
 }

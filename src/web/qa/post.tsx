@@ -66,6 +66,9 @@ function PostActions({ view, post, name, viewer }: Props & { viewer: Viewer }): 
       {viewer.holds("writer", thread.space.id) &&
         ((!isOwn && locked("edit", "Edit")) || <a href={pathTo("edit")}>Edit</a>)}
       {name.kind === "question" && (locked("close", closing) || <a href={pathTo("close")}>{closing}</a>)}
+      {name.kind === "question" && viewer.holds("writer", thread.space.id) && !lacking.has("close") && (
+        <a href={pathTo("merge")}>Merge</a>
+      )}
       <a href={pathTo("flag")}>Flag</a>
       {(isOwn || viewer.holds("admin", thread.space.id)) && (
         <form method="post" action={pathTo("delete")}>

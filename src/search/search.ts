@@ -1,0 +1,37 @@
+import type { InOrganisation, Permissions, Resident } from "../permissions/permissions.ts";
+import type { Clock } from "../platform/clock.ts";
+import { ensure } from "../platform/collections.ts";
+import type { Db } from "../platform/database/database.ts";
+import type { Log } from "../platform/log.ts";
+import type { Qa } from "../qa/qa.ts";
+import type { Model } from "./meaning/model.ts";
+import { createIndexLoader, type LoadIndex } from "./reading/index-copy.ts";
+import { createSnippetTexts, type SnippetTexts } from "./reading/snippet-texts.ts";
+
+interface Services {
+  db: Db;
+  log: Log;
+  clock: Clock;
+  permissions: Permissions;
+  qa: Qa;
+  plainText(markdown: string): string;
+  /** Absent unless the operator has named one. */
+  model: Model | undefined;
+}
+
+/** The first argument of every function of search: the stores, and what this process holds of the index. */
+export interface Search extends Services {
+  loaderOf(organisation: InOrganisation): LoadIndex;
+  snippetTexts: SnippetTexts;
+}
+
+export function createSearch(services: Services): Search {
+  const { db, qa, model } = services;
+  const loaders = new WeakMap<Resident, LoadIndex>();
+  return {
+    ...services,
+    loaderOf: ({ org, resident }) =>
+      ensure(loaders, resident, () => createIndexLoader(db, { org, model: model?.name })),
+    snippetTexts: createSnippetTexts(db, qa.threads, services.plainText),
+  };
+}

@@ -82,8 +82,12 @@ export function signInApiRoutes(services: Services, oidc: Oidc): Route[] {
       body: z.strictObject({ user: id }),
       status: 201,
       returns: linkSchema,
-      handle: ({ caller, body, context }) =>
-        presentLink(context, caller.resident.access.organisation.id, acting(caller), body),
+      async handle({ caller, body, context }) {
+        const { access } = caller.resident;
+        // A key has no viewer, so nothing of the organisation may be in memory yet.
+        await access.catchUp(caller.versions.access);
+        return presentLink(context, access.organisation.id, acting(caller), body);
+      },
     }),
     route({
       method: "POST",

@@ -1,5 +1,4 @@
 import { QUARTER, WEEK } from "../aggregate/scores.ts";
-import { decodeTaste, tasteKey } from "../aggregate/tastes/format.ts";
 import { createTopLists, type TopListServices } from "../aggregate/top-lists.ts";
 import type { Item } from "../permissions/item-index.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
@@ -9,9 +8,10 @@ import { Patience } from "../platform/deadline.ts";
 import type { Warehouse } from "../platform/warehouse/warehouse.ts";
 import { mayHold } from "./bloom.ts";
 import { type Choice, PageCandidate, type Source } from "./candidate.ts";
+import type { Formula } from "./contenders.ts";
 import { cursorAfter, shownBefore } from "./cursor.ts";
 import type { Marks } from "./marks.ts";
-import { contendersOf, type Formula, personalChoices } from "./personal-order.ts";
+import { createPools } from "./pools.ts";
 import type { ReadHistory } from "./read-history.ts";
 import { createRecentPages } from "./recent-pages.ts";
 import { fallbacks, listFor, type Narrowing } from "./sources.ts";
@@ -44,8 +44,9 @@ interface Services extends TopListServices {
 }
 
 export function createHome(services: Services): Home {
-  const { db, readKey, readHistory, marks, teams, deadlineMs } = services;
+  const { db, readHistory, marks, teams, deadlineMs } = services;
   const weekLists = createTopLists(services, WEEK, (entry) => new PageCandidate(entry));
+  const poolFor = createPools(services.readKey);
   const teamLists = createTeamLists(services.warehouse);
   const laterSources = {
     quarterLists: createTopLists(services, QUARTER, (entry) => new PageCandidate(entry)),
@@ -61,12 +62,10 @@ export function createHome(services: Services): Home {
     const personId = caller.viewer.person.id;
     const { excludedSpaces } = caller.resident.access;
     const patience = new Patience(deadlineMs);
-    const [week, readFilter, { hidden, followedSpace: followedSpaces }, taste] = await Promise.all([
+    const [week, readFilter, { hidden, followedSpace: followedSpaces }] = await Promise.all([
       weekLists(caller, patience),
       readHistory.filterOf(caller.org, personId, patience),
       marks.of(caller),
-      isPersonal &&
-        readKey(tasteKey(caller.org, personId)).catch((error) => patience.giveUp("ranking", error)),
     ]);
 
     const hasRead = (candidate: PageCandidate): boolean => mayHold(readFilter, candidate.fingerprint);
@@ -88,11 +87,14 @@ export function createHome(services: Services): Home {
         return choices.push({ item, candidate, source }) <= limit;
       });
 
-    if (week && taste) {
-      const contenders = contendersOf(await week.list("personal", patience), formula, week.rankedAt);
-      const person = { caller, taste: decodeTaste(taste), hasRead, isWanted };
-      for (const choice of await personalChoices(contenders, person, formula))
-        if (!wasShown(choice.candidate) && choices.push(choice) > limit) break;
+    const pool = isPersonal && week && (await poolFor(caller, week, formula, patience));
+    if (pool) {
+      await forEachVisible(caller, pool.contenders, (item, contender) => {
+        if (hasRead(contender)) pool.noteRead(contender);
+        else if (isWanted(item)) pool.add(item, contender);
+        return pool.hasRoom;
+      });
+      pool.takeInOrder((choice) => wasShown(choice.candidate) || choices.push(choice) <= limit);
     }
     if (week && choices.length <= limit) {
       for (const { candidate } of choices) shown.add(candidate.hash);

@@ -1,7 +1,10 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { WEEK } from "../../src/aggregate/scores.ts";
-import { tasteKey } from "../../src/aggregate/tastes/format.ts";
+import { commonDirection } from "../../src/aggregate/tastes/directions.ts";
+import { DIMENSIONS, tasteKey, UNIT } from "../../src/aggregate/tastes/format.ts";
 import { learnActive } from "../../src/aggregate/tastes/learner.ts";
+import { alikeness, pagePairs, personPairs } from "../../src/home/alikeness.ts";
 import { DAY, HOUR, MINUTE } from "../../src/platform/clock.ts";
 import { idsOf, type Org } from "../support/client.ts";
 import { NOW, useFoyer } from "../support/foyer.ts";
@@ -186,6 +189,18 @@ describe("the personal order", () => {
     await org.refresh();
     expect(await foyer.services.cache.get(keys)).toEqual([null]);
   });
+});
+
+test("alikeness is the dot product of two directions", () => {
+  const bytes = fc.int8Array({ minLength: DIMENSIONS, maxLength: DIMENSIONS });
+  const direction = bytes.map((each) => commonDirection([each, each]));
+  const property = fc.property(direction, direction, (person, other) => {
+    for (const page of [other, person, person.map((value) => -value)]) {
+      const product = [...person].reduce((sum, value, i) => sum + value * (page[i] as number), 0);
+      expect(alikeness(personPairs(person), pagePairs(page))).toBeCloseTo(product / UNIT ** 2, 9);
+    }
+  });
+  fc.assert(property, { seed: 1 });
 });
 
 describe("trending in my team", () => {

@@ -1,0 +1,65 @@
+import { decodeTaste, tasteKey } from "../aggregate/tastes/format.ts";
+import type { Ranking } from "../aggregate/top-lists.ts";
+import type { AsPerson, Resident } from "../permissions/permissions.ts";
+import type { ReadKey } from "../platform/cache/batched-reader.ts";
+import { ensure } from "../platform/collections.ts";
+import type { Patience } from "../platform/deadline.ts";
+import type { PageCandidate } from "./candidate.ts";
+import { type Contest, contestOf, type Formula } from "./contenders.ts";
+import { Pool, type ReadyTaste, readyTaste } from "./personal-order.ts";
+
+type Week = Ranking<PageCandidate>;
+
+/** An empty pool for one request; nothing for a person without a taste, who gets the shared order. */
+export type Pools = (
+  caller: AsPerson,
+  week: Week,
+  formula: Formula,
+  patience: Patience,
+) => Pool | undefined | Promise<Pool | undefined>;
+
+interface Held {
+  week: Week;
+  contests: WeakMap<Formula, Contest>;
+  /** Null for those who had none during this ranking. */
+  tastes: Map<string, ReadyTaste | null>;
+}
+
+/** A taste changes only with its edition, so it is read from the cache once and not on every request. */
+export function createPools(readKey: ReadKey): Pools {
+  const heldByResident = new WeakMap<Resident, Held>();
+
+  async function load(...[{ org, resident, viewer }, week, formula, patience]: Parameters<Pools>) {
+    const list = await week.list("personal", patience);
+    const contest = contestOf(list, formula, week.rankedAt);
+    const held = ensure(
+      heldByResident,
+      resident,
+      (): Held => ({ week, contests: new WeakMap(), tastes: new Map() }),
+    );
+    if (held.week !== week) {
+      Object.assign(held, { week, contests: new WeakMap() });
+      for (const [person, taste] of held.tastes)
+        if (taste?.edition !== contest.edition) held.tastes.delete(person);
+    }
+    // A list that was not loaded in time is empty too, and the next request must try again.
+    if (list.length > 0 || !week.names.has("personal")) held.contests.set(formula, contest);
+
+    const person = viewer.person.id;
+    let taste = held.tastes.get(person);
+    if (taste === undefined) {
+      const value = await patience.waitFor("ranking", readKey(tasteKey(org, person)));
+      taste = value && readyTaste(decodeTaste(value));
+      if (taste !== undefined) held.tastes.set(person, taste);
+    }
+    return taste ? new Pool(contest, taste) : undefined;
+  }
+
+  return (caller, week, formula, patience) => {
+    const held = heldByResident.get(caller.resident);
+    const contest = held?.week === week ? held.contests.get(formula) : undefined;
+    const taste = held?.tastes.get(caller.viewer.person.id);
+    if (!contest || taste === undefined) return load(caller, week, formula, patience);
+    return taste ? new Pool(contest, taste) : undefined;
+  };
+}

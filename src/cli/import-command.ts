@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
-import type { ImportOptions } from "../import/import-file.ts";
+import type { ImportOptions, Surroundings } from "../import/import-file.ts";
 import { progressOn } from "../import/progress.ts";
+import type { DumpOptions } from "../import/stackexchange/import-dump.ts";
 
 export function importCommand(): Command {
   const command = new Command("import").description(
@@ -13,6 +14,18 @@ export function importCommand(): Command {
     .description("Import events (at,type,page,user), creating missing people")
     .option("--shift-to-now", "move all times by the whole days that bring the last into the past 24 hours")
     .action((file: string, options: ImportOptions) => run("EVENTS", file, options));
+  command
+    .command("stackexchange")
+    .description("Import a Stack Exchange dump's questions, answers, comments, votes and people")
+    .argument("<dir>", "the folder that holds Posts.xml")
+    .requiredOption("--space <id>", "the space to import into; a missing one is created closed")
+    .option("--prefix <text>", "what ids start with; a second site's dump needs its own", "se")
+    .option("--dry-run", "only check the dump; needs no service")
+    .option("--encoding <name>", "for files that are not UTF-8, such as windows-1252")
+    .action(async (folder: string, options: DumpOptions) => {
+      const { importDump } = await import("../import/stackexchange/import-dump.ts");
+      await report((surroundings) => importDump(folder, options, surroundings));
+    });
   return command;
 }
 
@@ -35,8 +48,11 @@ async function run(kind: "PAGES" | "EVENTS", file: string, options: ImportOption
     import("../import/import-file.ts"),
     import("../import/kinds.ts"),
   ]);
+  await report((surroundings) => importFile(file, kinds[kind], options, surroundings));
+}
+
+async function report(work: (surroundings: Surroundings) => Promise<string>): Promise<void> {
   const clock = Date.now;
   const progress = progressOn(process.stderr, clock);
-  const surroundings = { clock, env: process.env, progress };
-  console.log(await importFile(file, kinds[kind], options, surroundings).finally(progress.clear));
+  console.log(await work({ clock, env: process.env, progress }).finally(progress.clear));
 }

@@ -11,14 +11,17 @@ export interface Batch {
   lines: number[];
 }
 
-export async function* inBatches(chunks: AsyncIterable<Entry[]>): AsyncGenerator<Batch> {
+export async function* inBatches(
+  chunks: AsyncIterable<Entry[]>,
+  maxEntries = MAX_BATCH,
+): AsyncGenerator<Batch> {
   let batch: Batch = { bodies: [], lines: [] };
   let batchBytes = 0;
   for await (const entries of chunks) {
     for (const { line, body } of entries) {
       const json = JSON.stringify(body);
       const bytes = Buffer.byteLength(json) + 1;
-      if (batch.lines.length === MAX_BATCH || batchBytes + bytes > MAX_BATCH_BYTES) {
+      if (batch.lines.length === maxEntries || batchBytes + bytes > MAX_BATCH_BYTES) {
         yield batch;
         batch = { bodies: [], lines: [] };
         batchBytes = 0;

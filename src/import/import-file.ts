@@ -4,7 +4,7 @@ import { type CheckedFile, checkFile, type Entry } from "./check.ts";
 import type { ImportKind } from "./kinds.ts";
 import { counted } from "./problems.ts";
 import type { Progress } from "./progress.ts";
-import { type Service, sendBatch, serviceFrom } from "./service.ts";
+import { type Destination, type Service, sendBatch, serviceFrom } from "./service.ts";
 import type { DateOrder } from "./times.ts";
 
 export interface ImportOptions {
@@ -67,9 +67,9 @@ async function* shifted(chunks: AsyncIterable<Entry[]>, field: string, by: numbe
  * One request at a time keeps the file's order; the next batch is read while the service works.
  * Gives the number of entries that changed, where the service tells it.
  */
-async function sendInOrder(
+export async function sendInOrder(
   service: Service,
-  kind: ImportKind,
+  kind: Destination,
   batches: AsyncGenerator<Batch>,
   onSent: (sent: number) => void,
 ): Promise<number | undefined> {

@@ -12,6 +12,8 @@ export interface Service {
   apiKey: string;
 }
 
+export type Destination = Pick<ImportKind, "noun" | "columns" | "endpoint">;
+
 const receiptSchema = z.union([z.object({ changed: z.number() }), z.object({ accepted: z.number() })]);
 export type Receipt = z.infer<typeof receiptSchema>;
 
@@ -41,7 +43,7 @@ export function serviceUrlFrom(env: NodeJS.ProcessEnv): URL {
 }
 
 /** Retrying is safe, because the service counts a repeated page or event once. */
-export async function sendBatch(service: Service, kind: ImportKind, batch: Batch): Promise<Receipt> {
+export async function sendBatch(service: Service, kind: Destination, batch: Batch): Promise<Receipt> {
   let answer: unknown;
   try {
     const response = await ky.post(new URL(kind.endpoint.path, service.url), {
@@ -69,7 +71,7 @@ export async function sendBatch(service: Service, kind: ImportKind, batch: Batch
 async function describeRefusal(
   response: Response,
   service: Service,
-  kind: ImportKind,
+  kind: Destination,
   { lines }: Batch,
 ): Promise<string> {
   const { status } = response;

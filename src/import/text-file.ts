@@ -69,7 +69,7 @@ export async function* readLines(file: TextFile): AsyncGenerator<Lines> {
   if (unfinished !== "") yield { firstLine, lines: [unfinished.replace(/\r$/, "")] };
 }
 
-async function* readText({ path, size, encoding }: TextFile): AsyncGenerator<string> {
+export async function* readText({ path, size, encoding }: TextFile): AsyncGenerator<string> {
   const decoder = new TextDecoder(encoding, { fatal: true });
   try {
     for await (const bytes of createReadStream(path, { start: 0, end: size - 1 })) {

@@ -1,13 +1,23 @@
 import { anyOf, type Db } from "../platform/database/database.ts";
 
-/** The topics by their present names, each once. */
-export async function presentNames(db: Db, org: string, topics: string[]): Promise<string[]> {
-  if (topics.length === 0) return [];
+/** For lists of these topics, what `presentNames` gives. */
+export async function readRenaming(
+  db: Db,
+  org: string,
+  topics: string[],
+): Promise<(some: string[]) => string[]> {
   const rows = await db
     .selectFrom("topic_aliases")
     .select(["alias", "topic"])
     .where("org", "=", org)
-    .where("alias", "=", anyOf(topics))
+    .where("alias", "=", anyOf(new Set(topics)))
     .execute();
-  return [...new Set(topics.map((topic) => rows.find(({ alias }) => alias === topic)?.topic ?? topic))];
+  return (some) => [
+    ...new Set(some.map((topic) => rows.find(({ alias }) => alias === topic)?.topic ?? topic)),
+  ];
+}
+
+/** The topics by their present names, each once. */
+export async function presentNames(db: Db, org: string, topics: string[]): Promise<string[]> {
+  return topics.length === 0 ? [] : (await readRenaming(db, org, topics))(topics);
 }

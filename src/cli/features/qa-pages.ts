@@ -1,3 +1,4 @@
+import { importRoute } from "../../qa/importing/routes.ts";
 import { createPageGuards } from "../../web/guards.ts";
 import { actionRoutes } from "../../web/qa/actions.ts";
 import { askRoutes } from "../../web/qa/ask.tsx";
@@ -41,6 +42,7 @@ export function qaPagesFeature(services: Services): Feature {
       ...PAGES.flatMap((routesOf) => routesOf(services.qa, guards)),
       questionRoute(services, guards),
       sitemapRoute(services, guards),
+      importRoute(services),
     ],
     presentProblem: presentDraft(services.config),
   };

@@ -165,3 +165,10 @@ create index idempotency_keys_age on idempotency_keys (created_at);
 alter table comments add column post text collate "C", add column edited_at timestamptz;
 create unique index comments_by_id on comments (org, id);
 create index comments_of_post on comments (org, post, position) where post is not null;
+
+-- The comments, closings and acceptances that imports have brought, so that each is applied once.
+create table imported_facts (
+  org text collate "C" not null references organisations on delete cascade,
+  fact text collate "C" not null,
+  primary key (org, fact)
+);

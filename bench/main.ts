@@ -6,6 +6,7 @@ import { benchHomePage } from "./home-page.ts";
 import { benchIngest } from "./ingest.ts";
 import { benchLarge } from "./large.ts";
 import { benchQa } from "./qa.ts";
+import { benchPublicQuestion } from "./qa-public.ts";
 import { benchSearch } from "./search.ts";
 import { benchSearchQuality } from "./search-quality.ts";
 
@@ -19,6 +20,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   search: () => benchSearch(20_000),
   "search-large": () => benchSearch(200_000),
   "search-quality": benchSearchQuality,
+  "qa-public": benchPublicQuestion,
 };
 
 const names = Object.keys(BENCHMARKS);

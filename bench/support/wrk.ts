@@ -9,6 +9,8 @@ export interface LoadRequest {
   path: string;
   secret?: string;
   cookie?: string;
+  /** The value of Accept-Encoding. */
+  encoding?: string;
   body?: unknown;
 }
 
@@ -27,8 +29,8 @@ const SECONDS = 4;
 export async function runWrk(url: string, requests: LoadRequest[], seconds = SECONDS): Promise<Load> {
   const folder = await mkdtemp(join(tmpdir(), "foyer-wrk-"));
   try {
-    const lines = requests.map(({ method = "GET", path, secret = "", cookie = "", body }) =>
-      [method, path, secret, cookie, JSON.stringify(body) ?? ""].join("\t"),
+    const lines = requests.map(({ method = "GET", path, secret = "", cookie = "", encoding = "", body }) =>
+      [method, path, secret, cookie, encoding, JSON.stringify(body) ?? ""].join("\t"),
     );
     await writeFile(join(folder, "requests"), lines.join("\n"));
     const flags = ["-t1", `-c${CONNECTIONS}`, `-d${seconds}s`, "--timeout", "10s", "-s", SCRIPT];

@@ -20,7 +20,7 @@ const STATES = {
   name: "public-page-states",
   text: `
     select n, question.*, (select version from versions where org = wanted.org and scope = 'access') as access
-    from unnest($1::text[], $2::text[]) with ordinality as wanted (org, id, n), lateral (
+    from unnest((select $1::text[]), (select $2::text[])) with ordinality as wanted (org, id, n), lateral (
       select stamp, content_stamp as "contentStamp" from questions where org = wanted.org and id = wanted.id limit 1
     ) as question`,
 };

@@ -13,6 +13,7 @@ import type { Log } from "../platform/log.ts";
 import { orgPath } from "../web/paths.ts";
 import { type DemoEvent, earlierReads, history, visits } from "./activity.ts";
 import { COMPANY } from "./company.ts";
+import { seedQuestions } from "./questions.ts";
 import { wikiRecords } from "./wiki.ts";
 
 const HISTORY = 28 * DAY;
@@ -76,6 +77,10 @@ export async function startDemo(services: Services, url: string): Promise<{ apiK
   // On every start, because the pages' addresses hold the port.
   const records = wikiRecords(foundedAt, (page) => url + orgPath(COMPANY.id, "/wiki", { page }));
   await api.post("sync", { json: { records } }).json();
+  if (!(await recall(db, "demo asked at"))) {
+    await seedQuestions(api, foundedAt);
+    await note(db, "demo asked at", now);
+  }
   const since = Math.max((await recall(db, "demo active at")) ?? 0, now - HISTORY);
   await report([...earlierReads(foundedAt), ...history(foundedAt, since, now)]);
   await api.post("admin/refresh").json();

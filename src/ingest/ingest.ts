@@ -1,11 +1,13 @@
 import type { Clock } from "../platform/clock.ts";
 import { coalesce } from "../platform/coalesce.ts";
 import { ensure } from "../platform/collections.ts";
+import type { Db } from "../platform/database/database.ts";
 import { type ItemRef, itemRef } from "../platform/item-ref.ts";
 import type { Log } from "../platform/log.ts";
 import type { Stream } from "../platform/stream/stream.ts";
 import type { ErasedEvents } from "./erased-events.ts";
 import { type EventMessage, type ReportedEvent, type StreamedEvent, toMessage } from "./events.ts";
+import { dateByFirstArrival } from "./first-arrivals.ts";
 
 export interface Ingest {
   /** The present in microseconds, greater on each call, so that events without a time keep their order. */
@@ -17,6 +19,7 @@ export interface Ingest {
 }
 
 interface Services {
+  db: Db;
   stream: Stream;
   clock: Clock;
   log: Log;
@@ -24,7 +27,7 @@ interface Services {
   rememberReads(messages: EventMessage[]): Promise<void>;
 }
 
-export function createIngest({ stream, clock, log, erasedEvents, rememberReads }: Services): Ingest {
+export function createIngest({ db, stream, clock, log, erasedEvents, rememberReads }: Services): Ingest {
   let lastStamp = 0;
 
   function stamp(): number {
@@ -57,6 +60,8 @@ export function createIngest({ stream, clock, log, erasedEvents, rememberReads }
           id ?? "",
         ],
       );
+      const undated = events.filter((_, index) => reported[index]?.id && !reported[index].at);
+      await dateByFirstArrival(db, org, undated);
       const [kept] = await erasedEvents.drop([{ org, events, sent: stamp() }]);
       if (kept) await stream.publish("events", [toMessage(kept)]);
     },

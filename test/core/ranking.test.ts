@@ -251,6 +251,15 @@ describe("nothing counts twice", () => {
     }
   });
 
+  test("an event with an id and no time keeps its first time when it is sent again the next day", async () => {
+    const org = await foyer.organisation(page("p"));
+    const batch = ["view", "like"].map((type) => ({ ...event(type, "p", "ann"), id: "1" }));
+    await org.report(batch);
+    foyer.now += DAY;
+    await org.report(event("unlike", "p", "ann"), batch);
+    expect(await buckets(org)).toEqual([{ age: 0, views: 1, viewers: 1, likes: 0, comments: 0 }]);
+  });
+
   test("ten years of old events, imported twice, make nothing trend", async () => {
     const org = await foyer.organisation(page("p"));
     const history = Array.from({ length: 120 }, (_, month) => views("p", 5, NOW - (8 + 31 * month) * DAY));

@@ -4,6 +4,7 @@ import { learnActive } from "../../aggregate/tastes/learner.ts";
 import { catalogRoutes } from "../../catalog/routes.ts";
 import { homeRoutes } from "../../home/routes.ts";
 import { identityRoutes } from "../../identity/routes.ts";
+import { forgetOldArrivals } from "../../ingest/first-arrivals.ts";
 import { ingestRoutes } from "../../ingest/routes.ts";
 import { repeat } from "../../platform/background.ts";
 import { HOUR, SECOND } from "../../platform/clock.ts";
@@ -29,6 +30,7 @@ export function homeFeature(services: Services): Feature {
         learnActive(services, active, stopped),
       ),
       repeat({ name: "Deleting expired tokens", pauseMs: HOUR, log }, services.credentials.deleteExpired),
+      repeat({ name: "Forgetting old event ids", pauseMs: HOUR, log }, () => forgetOldArrivals(services.db)),
     ],
   };
 }

@@ -145,6 +145,15 @@ create table comments (
   primary key (org, item, position)
 );
 
+-- When each event that has an id and no time was first reported. `key` is a hash of its type, item, person and id.
+create table event_arrivals (
+  org text collate "C" not null references organisations on delete cascade,
+  key text collate "C" not null,
+  micros bigint not null,
+  created_at timestamptz not null default now(),
+  primary key (org, key)
+);
+
 -- Organisations whose lists are out of date. An idle organisation has no row, and so costs nothing.
 create table stale_rankings (
   org text collate "C" primary key,

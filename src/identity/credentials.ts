@@ -28,6 +28,8 @@ interface NewCredential {
   scope: string;
   name?: string;
   person?: string;
+  /** The hash of the key whose revocation ends this one too. */
+  madeWith?: string;
   lifetimeMs?: number;
 }
 
@@ -78,7 +80,7 @@ export function createCredentials(db: Db, permissions: Permissions, clock: Clock
   }
 
   return {
-    async issue({ org, kind, scope, name, person, lifetimeMs }, transaction = db) {
+    async issue({ org, kind, scope, name, person, madeWith, lifetimeMs }, transaction = db) {
       const secret = newSecret(kind);
       const expiresAt = lifetimeMs ? new Date(clock() + lifetimeMs) : null;
       await transaction
@@ -90,6 +92,7 @@ export function createCredentials(db: Db, permissions: Permissions, clock: Clock
           scope,
           name,
           person,
+          made_with: madeWith,
           created_at: new Date(clock()),
           expires_at: expiresAt,
         })

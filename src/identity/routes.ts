@@ -44,12 +44,12 @@ export function identityRoutes(services: { db: Db; credentials: Credentials; gua
       body: z.strictObject({ user: id, scope: z.enum(["full", "embed"]).nullish() }),
       status: 201,
       returns: z.object({ token: z.string(), expiresAt: z.iso.datetime() }),
-      async handle({ caller: { org, resident, versions }, body }) {
+      async handle({ caller: { org, resident, versions, credential }, body }) {
         const viewer = await resident.access.viewer(body.user, versions.access);
         if (!viewer) throw new Problem(404, "user: no such active person.");
         const scope = body.scope ?? "full";
         const lifetimeMs = TOKEN_LIFETIME[scope];
-        const issued = await credentials.issue({ org, kind: "token", scope, person: body.user, lifetimeMs });
+        const issued = await credentials.issue({ org, kind: "token", scope, person: body.user, madeWith: credential.hash, lifetimeMs });
         return { token: issued.secret, expiresAt: (issued.expiresAt as Date).toISOString() };
       },
     }),

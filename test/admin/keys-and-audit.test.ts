@@ -44,6 +44,15 @@ describe("keys", () => {
     ]);
   });
 
+  test("revoking the API key ends the tokens that it made", async () => {
+    const org = await foyer.organisation(BOSS);
+    const ann = await org.withToken("ann");
+    await ann.get("/me");
+    const [{ id }] = (await org.get("/admin/keys")).items;
+    await org.as("boss").delete(`/admin/keys/${id}`);
+    expect((await ann.send("GET", "/me")).status).toBe(401);
+  });
+
   test("a revoked or expired key is refused on its next request, and no secret is shown twice", async () => {
     const org = await foyer.organisation(BOSS);
     const revoked = await keyFor(org, ["sync"]);

@@ -59,6 +59,7 @@ export interface Tables {
     kind: string;
     scope: string;
     name: string | null;
+    made_with: string | null;
     person: string | null;
     created_at: Date;
     expires_at: Date | null;

@@ -7,6 +7,9 @@ create index people_by_name on people (org, (lower(name) collate "C"), id);
 create index items_restricted on items (org, ref) where restricted_to is not null;
 
 alter table credentials add column name text;
+-- Revoking a leaked key must also end the tokens that were made with it.
+alter table credentials add column made_with text collate "C" references credentials on delete cascade;
+create index credentials_made_with on credentials (made_with) where made_with is not null;
 
 -- Restrictions set in Foyer. They hold beside the wiki's, which are in `items`.
 create table page_restrictions (

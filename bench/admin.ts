@@ -13,8 +13,15 @@ const QUICK_MS = 500;
 export async function createAdministered(org: Org): Promise<void> {
   const company = new Company({ people: 50_000, spaces: 5000, pages: 1_000_000 });
   await company.createIn(org);
-  await org.sync(user("person-0", { admin: true }), group("staff", company.people.map((id) => `user:${id}`)));
+  await org.sync(
+    user("person-0", { admin: true }),
+    group(
+      "staff",
+      company.people.map((id) => `user:${id}`),
+    ),
+  );
   await org.put("/admin/spaces/space-1/manager", { managedBy: "foyer" });
+  await org.refresh();
 }
 
 export async function timeAdministration(org: Org): Promise<void> {
@@ -30,7 +37,7 @@ export async function timeAdministration(org: Org): Promise<void> {
     "subjects?q=person",
     "pages",
     "pages?q=runbook",
-    "pages?q=nowhere",
+    "pages?q=424242",
     "pages/page-999999/access?user=person-49999",
     "audit",
     "audit?action=key",
@@ -44,7 +51,10 @@ export async function timeAdministration(org: Org): Promise<void> {
     },
     async "saving a grant"(round) {
       const { revision } = await admin.get("/admin/spaces/space-1");
-      await admin.patch("/admin/spaces/space-1", { revision, grants: [{ subject: `group:team-${round}`, role: "reader" }] });
+      await admin.patch("/admin/spaces/space-1", {
+        revision,
+        grants: [{ subject: `group:team-${round}`, role: "reader" }],
+      });
     },
   };
   for (const [name, call] of Object.entries(calls)) {
@@ -62,13 +72,13 @@ export async function timeAdministration(org: Org): Promise<void> {
 /** The admin calls in an organisation of 50,000 people, 5,000 spaces and 1,000,000 pages. */
 export async function benchAdmin(): Promise<void> {
   const { variables, remove } = await freshEnvironment();
-  const web = await startFoyer(["serve", "--role", "web"], variables);
+  const foyer = await startFoyer(["serve"], variables);
   try {
-    const org = await newOrganisation(web.url);
+    const org = await newOrganisation(foyer.url);
     await createAdministered(org);
     await timeAdministration(org);
   } finally {
-    await web.stop();
+    await foyer.stop();
     await remove();
   }
 }

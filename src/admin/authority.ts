@@ -4,10 +4,12 @@ import { hashOf } from "../identity/secrets.ts";
 import { requireRole } from "../permissions/visible.ts";
 import type { Db } from "../platform/database/database.ts";
 import { Problem } from "../platform/problem.ts";
+import type { Search } from "../search/search.ts";
 
 export interface AdminServices {
   db: Db;
   catalog: Catalog;
+  search: Search;
 }
 
 /** Whatever is changed through the admin calls is changed on Foyer's side, even with the wiki's key. */

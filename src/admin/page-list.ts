@@ -1,32 +1,34 @@
-import { type RawBuilder, sql } from "kysely";
+import { sql } from "kysely";
 import { z } from "zod";
 import type { Caller } from "../identity/guards.ts";
 import { anyOf, type Db } from "../platform/database/database.ts";
 import { id } from "../platform/fields.ts";
 import { type ItemRef, idOf, itemRef } from "../platform/item-ref.ts";
 import { cutPage, type Page, readCursorAs } from "../platform/keyset.ts";
-import { administeredSpaces, administersSpace } from "./authority.ts";
-import { containing, searchQuery } from "./listing.ts";
-import { findPages, type PageDetail, presentPages, visibleTitles } from "./pages.ts";
+import { suggest } from "../search/finding.ts";
+import { type AdminServices, administeredSpaces, administersSpace } from "./authority.ts";
+import { searchQuery } from "./listing.ts";
+import { findPages, type PageDetail, type PageRow, presentPages, visibleTitles } from "./pages.ts";
 
 export const pageQuery = searchQuery.extend({ space: id.optional() });
 type PageQuery = z.infer<typeof pageQuery>;
 
 const CANDIDATES_PER_READ = 250;
 
-/** The first pages after a ref that meet the condition and that the caller may open. */
-async function firstVisible(
+/** Only those that the caller may open. The query merely spares work. */
+async function firstRestrictedInWiki(
   db: Db,
   caller: Caller,
-  condition: RawBuilder<unknown>,
+  spaces: string[],
   after: string,
   count: number,
 ): Promise<ItemRef[]> {
   const found: ItemRef[] = [];
-  for (let start: string | undefined = after; start && found.length < count; ) {
+  for (let start: string | undefined = after; start && spaces.length > 0 && found.length < count; ) {
     const { rows }: { rows: { ref: ItemRef }[] } = await sql<{ ref: ItemRef }>`
       select ref from items where org = ${caller.org} and kind = 'page' and status = 'current' and not deleted
-        and ref > ${start} and ${condition}
+        and ref > ${start} and space = ${anyOf(spaces)}
+        and restricted_to is not null and restricted_to && ${caller.viewer?.subjects ?? []}::text[]
       order by ref limit ${CANDIDATES_PER_READ}`.execute(db);
     const refs = rows.map(({ ref }) => ref);
     found.push(...(await visibleTitles(caller, refs)).keys());
@@ -50,36 +52,56 @@ async function firstRestrictedInFoyer(
   return rows.map(({ ref }) => ref);
 }
 
-/**
- * Restricted pages, or with `q` any page by title or exact id. Of the pages that the caller may not open it lists,
- * untitled, only the one with that id and those restricted in Foyer: whoever restricts a page must be able to undo it.
- */
-export async function listPages(
+const listedIn = (caller: Caller, wanted: string | undefined) => (space: string) =>
+  (wanted ?? space) === space && administersSpace(caller, space);
+
+/** Pages restricted in Foyer are listed, untitled, even if hidden: whoever restricts a page must be able to undo it. */
+async function listRestricted(
   db: Db,
   caller: Caller,
-  { q, space, limit, cursor }: PageQuery,
-): Promise<Page<PageDetail>> {
-  const { org, viewer } = caller;
+  { space, limit, cursor }: PageQuery,
+): Promise<Page<PageRow>> {
   const after = itemRef("page", readCursorAs(cursor, z.tuple([id]))?.[0] ?? "");
-  const isListed = (candidate: string) =>
-    (space ?? candidate) === candidate && administersSpace(caller, candidate);
+  const isListed = listedIn(caller, space);
+  const readable = caller.viewer?.readableSpaces().filter(isListed) ?? [];
+  const administered = space ? [space].filter(isListed) : administeredSpaces(caller);
+  const refs = [
+    ...(await firstRestrictedInWiki(db, caller, readable, after, limit + 1)),
+    ...(await firstRestrictedInFoyer(db, caller.org, administered, after, limit + 1)),
+  ];
+  return cutPage(await findPages(db, caller.org, refs), limit, ({ ref }) => [idOf(ref)]);
+}
 
-  const readable = viewer?.readableSpaces().filter(isListed) ?? [];
-  const wanted = q
-    ? containing(q, ["title"])
-    : sql`restricted_to is not null and restricted_to && ${viewer?.subjects}::text[]`;
-  const visible =
-    readable.length > 0
-      ? await firstVisible(db, caller, sql`space = ${anyOf(readable)} and ${wanted}`, after, limit + 1)
-      : [];
+/** The page with exactly that id, or else the best matches among the titles that the caller may see. */
+async function searchPages(
+  { db, search }: AdminServices,
+  caller: Caller,
+  query: PageQuery & { q: string },
+): Promise<Page<PageRow>> {
+  const { org, viewer } = caller;
+  const within = listedIn(caller, query.space);
+  const rowsOf = async (ids: string[]) => {
+    const rows = await findPages(
+      db,
+      org,
+      ids.map((id) => itemRef("page", id)),
+    );
+    return ids.flatMap((id) => rows.filter(({ ref, space }) => idOf(ref) === id && within(space)));
+  };
+  const exact = await rowsOf([query.q]);
+  if (exact.length > 0 || !viewer) return { items: exact, next: null };
+  const { items, next } = await suggest(search, { ...caller, viewer }, { ...query, kind: "page", within });
+  return { items: await rowsOf(items.map(({ id }) => id)), next };
+}
 
-  const byId = q
-    ? [itemRef("page", q)].filter((ref) => !cursor || Buffer.from(ref).compare(Buffer.from(after)) > 0)
-    : undefined;
-  const spaces = space ? [space].filter(isListed) : administeredSpaces(caller);
-  const untitled = byId ?? (await firstRestrictedInFoyer(db, org, spaces, after, limit + 1));
-
-  const rows = (await findPages(db, org, [...visible, ...untitled])).filter((row) => isListed(row.space));
-  const { items, next } = cutPage(rows, limit, ({ ref }) => [idOf(ref)]);
-  return { items: await presentPages(db, caller, items), next };
+export async function listPages(
+  services: AdminServices,
+  caller: Caller,
+  query: PageQuery,
+): Promise<Page<PageDetail>> {
+  const { q } = query;
+  const { items, next } = await (q
+    ? searchPages(services, caller, { ...query, q })
+    : listRestricted(services.db, caller, query));
+  return { items: await presentPages(services.db, caller, items), next };
 }

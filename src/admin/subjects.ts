@@ -3,7 +3,7 @@ import { z } from "zod";
 import { anyOf, type Db } from "../platform/database/database.ts";
 import type { Page } from "../platform/keyset.ts";
 import { invalid } from "../platform/problem.ts";
-import { containing, listByName, searchQuery } from "./listing.ts";
+import { listByName, searchQuery } from "./listing.ts";
 
 /** The name is null for a person or group that was deleted or has not arrived. */
 export const namedSubject = z.object({ subject: z.string(), name: z.string().nullable() });
@@ -48,13 +48,17 @@ export const subjectQuery = searchQuery.extend({ kind: z.enum(["user", "group"])
 export async function findSubjects(
   db: Db,
   org: string,
-  { q, kind, ...paging }: z.infer<typeof subjectQuery>,
+  { kind, ...search }: z.infer<typeof subjectQuery>,
 ): Promise<Page<NamedSubject>> {
-  const matching = sql`org = ${org} and not deleted and ${containing(q, ["name", "id"])}`;
+  const matching = sql`org = ${org} and not deleted`;
   const rows = sql`
-    select 'user:' || id as id, name from people where ${matching} and ${kind !== "group"}
+    select 'user:' || id as id, id as bare_id, name from people where ${matching} and ${kind !== "group"}
     union all
-    select 'group:' || id, name from groups where ${matching} and ${kind !== "user"}`;
-  const { items, next } = await listByName<{ id: string; name: string }>(db, { rows }, paging);
+    select 'group:' || id, id, name from groups where ${matching} and ${kind !== "user"}`;
+  const { items, next } = await listByName<{ id: string; name: string }>(
+    db,
+    { rows, searched: ["name", "bare_id"] },
+    search,
+  );
   return { items: items.map(({ id, name }) => ({ subject: id, name })), next };
 }

@@ -23,6 +23,9 @@ import { createOutboxRelay } from "../platform/stream/outbox.ts";
 import { erasePerson } from "../privacy/erase-person.ts";
 import type { PersonalData } from "../privacy/personal-data.ts";
 import { createQa } from "../qa/qa.ts";
+import { createModel } from "../search/meaning/model.ts";
+import { createSearch } from "../search/search.ts";
+import { plainText } from "../web/qa/markdown.ts";
 
 /** The one place where the parts are wired together. Each part declares the few of these that it uses. */
 export async function createServices(stores: Stores, config: Config, clock: Clock, log: Log) {
@@ -43,6 +46,7 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
   const erasedEvents = createErasedEvents(stores);
   const personalData: PersonalData[] = [];
   const ingest = createIngest({ ...base, erasedEvents, rememberReads });
+  const qa = createQa({ ...base, ingest });
 
   return {
     ...base,
@@ -64,7 +68,8 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
     }),
     erasedEvents,
     ingest,
-    qa: createQa({ ...base, ingest }),
+    qa,
+    search: createSearch({ ...base, permissions, qa, plainText, model: createModel(config) }),
     home: createHome({ ...base, ranker, readHistory, marks, teams, deadlineMs }),
     handleEvents: createEventHandler({ ...base, erasedEvents, rememberReads }),
     relayOutbox: createOutboxRelay(db, stream),

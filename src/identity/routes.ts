@@ -49,7 +49,14 @@ export function identityRoutes(services: { db: Db; credentials: Credentials; gua
         if (!viewer) throw new Problem(404, "user: no such active person.");
         const scope = body.scope ?? "full";
         const lifetimeMs = TOKEN_LIFETIME[scope];
-        const issued = await credentials.issue({ org, kind: "token", scope, person: body.user, madeWith: credential.hash, lifetimeMs });
+        const issued = await credentials.issue({
+          org,
+          kind: "token",
+          scope,
+          person: body.user,
+          madeWith: credential.hash,
+          lifetimeMs,
+        });
         return { token: issued.secret, expiresAt: (issued.expiresAt as Date).toISOString() };
       },
     }),

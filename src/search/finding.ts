@@ -9,7 +9,7 @@ import { presentNames } from "../qa/topic-aliases.ts";
 import { Highlighter } from "./reading/highlights.ts";
 import { prepareQuery, type QueryText } from "./reading/query.ts";
 import { rank } from "./reading/ranking.ts";
-import { admitsOf, firstVisible, scopeOf } from "./reading/scope.ts";
+import { admitsOf, type Filters, firstVisible, scopeOf } from "./reading/scope.ts";
 import type { Search } from "./search.ts";
 import { isQuestion } from "./tables.ts";
 import { ALL_TEXT, TITLE } from "./terms.ts";
@@ -117,7 +117,7 @@ export async function find(
 export async function suggest(
   search: Search,
   caller: AsPerson,
-  request: SearchQuery,
+  request: SearchQuery & Filters,
 ): Promise<Page<SearchResult>> {
   const { items, next, highlighter } = await findItems(search, caller, request, {
     field: TITLE,

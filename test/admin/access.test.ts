@@ -143,6 +143,8 @@ describe("editing", () => {
 
     await edit(org, "pages/far", { restrictedInFoyer: ["everyone"] });
     expect(idsOf(await ann.get("/admin/pages"))).toEqual(["near"]);
+    await org.refresh();
+    expect(idsOf(await ann.get("/admin/pages?q=title"))).toEqual(["near"]);
     expect(idsOf(await ann.get("/admin/pages?q=far"))).toEqual([]);
     const paths = ["spaces/open", "spaces/secret", "pages/far", "pages/far/access?user=bob"];
     expect(await Promise.all(paths.map((path) => statusOf(ann.send("GET", `/admin/${path}`))))).toEqual([
@@ -187,6 +189,20 @@ describe("lists", () => {
     expect(await statusOf(org.send("GET", "/admin/users?cursor=nonsense"))).toBe(400);
   });
 
+  test("a search puts the exact match first, and then names that begin with it", async () => {
+    const org = await foyer.organisation(user("a", { name: "Anita" }), user("b", { name: "Italo" }), {
+      ...group("z", []),
+      name: "IT",
+    });
+    const found = [];
+    for (let cursor = ""; cursor !== null; ) {
+      const { items, next } = await org.get(`/admin/subjects?q=it&limit=1&cursor=${cursor}`);
+      found.push(items[0].name);
+      cursor = next;
+    }
+    expect(found).toEqual(["IT", "Italo", "Anita"]);
+  });
+
   test("an admin finds no page by a title that they may not see", async () => {
     const mine = range(120, "mine-").map((id) => page(id, { restrictedTo: ["user:boss"] }));
     const below = range(300, "below-").map((id) =>
@@ -204,6 +220,7 @@ describe("lists", () => {
     const listed = await boss.all("/admin/pages");
     expect(listed.map(({ id }) => id)).toEqual([...range(120, "mine-").sort(), "plain"]);
     expect(listed.at(-1)).toMatchObject({ title: null, restrictedInFoyer: [] });
+    await org.refresh();
     expect(await boss.all("/admin/pages?q=Title")).toHaveLength(120);
     expect((await boss.get("/admin/pages?q=theirs")).items).toMatchObject([{ id: "theirs", title: null }]);
   });

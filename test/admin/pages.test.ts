@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { flattenSettings } from "../../src/catalog/settings.ts";
-import { CHROMIUM, useBrowser } from "../support/browser.ts";
+import { CHROMIUM, seriousViolations, useBrowser } from "../support/browser.ts";
 import { client } from "../support/client.ts";
 import { useFoyer } from "../support/foyer.ts";
 import { pagesAs } from "../support/pages.ts";
@@ -144,4 +144,15 @@ test.skipIf(!CHROMIUM)("with JavaScript, choices appear while typing", async () 
   await tab.getByRole("button", { name: /Name of bob/ }).click();
   await tab.waitForURL(/user=bob/);
   expect(await tab.locator(".chosen").innerText()).toContain("Name of bob");
+});
+
+test.skipIf(!CHROMIUM)("the pages fit a phone and have no serious fault of accessibility", async () => {
+  const org = await foyer.organisation(BOSS, page("p", { restrictedTo: ["user:boss"] }));
+  await takeOver(org, "spaces/open");
+  const tab = await browser.tabAs(foyer, org, "boss", "/admin", { viewport: { width: 360, height: 700 } });
+  for (const path of ["spaces/open", "access?user=ann&page=p", "settings", "audit?action=space"]) {
+    await tab.goto(`${foyer.url}/o/${org.id}/admin/${path}`);
+    expect([path, await tab.evaluate("document.documentElement.scrollWidth")]).toEqual([path, 360]);
+    expect(await seriousViolations(tab)).toEqual([]);
+  }
 });

@@ -16,7 +16,7 @@ export function pageRoutes(services: RouteServices): Route[] {
       guard: guards.spaceAdmin,
       query: pageQuery,
       returns: pageOf(pageDetail),
-      handle: ({ caller, query }) => listPages(db, caller, query),
+      handle: ({ caller, query }) => listPages(services, caller, query),
     }),
     route({
       method: "GET",

@@ -3,11 +3,8 @@ import { MINUTE } from "../../platform/clock.ts";
 import { waitForConsumer } from "../../platform/stream/catch-up.ts";
 import { followUp, forgetOtherModels, waitForFollowUps } from "../../search/indexing/follow-ups.ts";
 import { handleAnnouncements, INDEXING } from "../../search/indexing/indexer.ts";
-import { createModel } from "../../search/meaning/model.ts";
 import { searchRoutes } from "../../search/routes.ts";
-import { createSearch } from "../../search/search.ts";
 import { createPageGuards } from "../../web/guards.ts";
-import { plainText } from "../../web/qa/markdown.ts";
 import { mergePages } from "../../web/search/merge.tsx";
 import { queuePages } from "../../web/search/queue.tsx";
 import { resultPages } from "../../web/search/results.tsx";
@@ -16,9 +13,8 @@ import type { Services } from "../services.ts";
 import type { Feature } from "./feature.ts";
 
 export function searchFeature(services: Services): Feature {
-  const { db, stream, guards, config, catchUps, log } = services;
-  const model = createModel(config);
-  const search = createSearch({ ...services, model, plainText });
+  const { db, stream, guards, search, catchUps, log } = services;
+  const { model } = search;
   const pageGuards = createPageGuards(services);
   catchUps.push(async (org) => {
     const signal = AbortSignal.timeout(5 * MINUTE);

@@ -11,6 +11,8 @@ export interface Filters {
   kind?: "question" | "page" | undefined;
   space?: string | undefined;
   topic?: string | undefined;
+  /** Narrows the spaces that are looked in. As the index may lag, the caller checks what is found. */
+  within?: ((space: string) => boolean) | undefined;
 }
 
 /** What a query may find. */
@@ -22,13 +24,13 @@ export interface Scope extends Filters {
   open(refs: ItemRef[]): Promise<Item[]>;
 }
 
-export function scopeOf(caller: AsPerson, { kind, space, topic }: Filters): Scope {
+export function scopeOf(caller: AsPerson, { kind, space, topic, within }: Filters): Scope {
   return {
     organisation: caller,
     kind,
     space,
     topic,
-    mayRead: (id) => caller.viewer.holds("reader", id),
+    mayRead: (id) => caller.viewer.holds("reader", id) && (within?.(id) ?? true),
     async open(refs) {
       const items: Item[] = [];
       const candidates = refs.map((ref) => ({ ref, node: undefined }));

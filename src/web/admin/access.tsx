@@ -27,7 +27,8 @@ function Chosen({ change, children }: { change: string; children: JSX.Element })
   );
 }
 
-export function accessRoute({ db, guards }: AdminPageServices): Route {
+export function accessRoute(services: AdminPageServices): Route {
+  const { db, guards } = services;
   return route({
     method: "GET",
     path: `${ADMIN}/access`,
@@ -54,7 +55,7 @@ export function accessRoute({ db, guards }: AdminPageServices): Route {
               <form action={action}>
                 <HiddenFields values={{ page: query.page }} />
                 <Picker
-                  db={db}
+                  services={services}
                   caller={caller}
                   kind="user"
                   name="user"
@@ -72,7 +73,7 @@ export function accessRoute({ db, guards }: AdminPageServices): Route {
               <form action={action}>
                 <HiddenFields values={{ user: query.user }} />
                 <Picker
-                  db={db}
+                  services={services}
                   caller={caller}
                   kind="page"
                   name="page"

@@ -58,6 +58,9 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 
 /** `halfLifeHours` and `taken_over` become `Half life hours` and `Taken over`. */
 export function inWords(name: string): string {
-  const words = name.replace(/[._]|(?=[A-Z])/g, " ").toLowerCase();
+  const words = name
+    .replace(/[._]|(?=[A-Z])/g, " ")
+    .toLowerCase()
+    .replace("foyer", "Foyer");
   return words.charAt(0).toUpperCase() + words.slice(1);
 }

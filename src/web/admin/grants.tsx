@@ -5,7 +5,6 @@ import { previewGrants } from "../../admin/grant-impact.ts";
 import { changeSpace, readSpace, type SpaceDetail } from "../../admin/spaces.ts";
 import { type NamedSubject, readNames } from "../../admin/subjects.ts";
 import { type Grant, MAX_GRANTS, ROLES, subject } from "../../catalog/records.ts";
-import type { Db } from "../../platform/database/database.ts";
 import { listOf } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import { HiddenFields, Notice } from "../components.tsx";
@@ -74,7 +73,7 @@ function SpaceFrame({
 }
 
 interface EditorProps {
-  db: Db;
+  services: AdminPageServices;
   caller: SignedIn;
   space: SpaceDetail;
   grants: (Grant & NamedSubject)[];
@@ -82,7 +81,7 @@ interface EditorProps {
   form?: z.infer<typeof draftForm>;
 }
 
-function GrantEditor({ db, caller, space, grants, form }: EditorProps): JSX.Element {
+function GrantEditor({ services, caller, space, grants, form }: EditorProps): JSX.Element {
   const isEditable = space.managedBy === "foyer" && !space.deleted;
   const roleOf = (grant: Grant & NamedSubject) => (
     <>
@@ -106,7 +105,7 @@ function GrantEditor({ db, caller, space, grants, form }: EditorProps): JSX.Elem
       {form && <Notice>Nothing is saved until you have reviewed your changes.</Notice>}
       {isEditable && (
         <Picker
-          db={db}
+          services={services}
           caller={caller}
           kind="grantee"
           name="add"
@@ -148,7 +147,7 @@ export function grantRoutes(services: AdminPageServices): Route[] {
         return html(
           <SpaceFrame caller={caller} space={space}>
             <Saved query={query} />
-            <GrantEditor db={db} caller={caller} space={space} grants={space.grants} />
+            <GrantEditor services={services} caller={caller} space={space} grants={space.grants} />
           </SpaceFrame>,
         );
       },
@@ -179,7 +178,7 @@ export function grantRoutes(services: AdminPageServices): Route[] {
           const grants = space.deleted ? [] : draft.map((grant) => ({ ...grant, ...nameOf(grant.subject) }));
           return html(
             <SpaceFrame caller={caller} space={space}>
-              <GrantEditor db={db} caller={caller} space={space} grants={grants} form={form} />
+              <GrantEditor services={services} caller={caller} space={space} grants={grants} form={form} />
             </SpaceFrame>,
           );
         }

@@ -61,7 +61,8 @@ export function keyRoutes({ db, credentials, clock, guards }: AdminPageServices)
       >
         <p>
           Its next request is refused, and this cannot be undone.
-          {scopes.includes("full") && " The tokens that it made end too, and only the operator can make another key like it."}
+          {scopes.includes("full") &&
+            " The tokens that it made end too, and only the operator can make another key like it."}
         </p>
       </Dialog>
     );

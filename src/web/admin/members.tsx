@@ -76,7 +76,7 @@ export function memberRoutes(services: AdminPageServices): Route[] {
               <form method="post" action={path}>
                 <h2>Add a member</h2>
                 <Picker
-                  db={db}
+                  services={services}
                   caller={caller}
                   kind="member"
                   name="add"

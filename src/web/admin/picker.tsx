@@ -4,7 +4,6 @@ import { searchQuery } from "../../admin/listing.ts";
 import { listPages } from "../../admin/page-list.ts";
 import { listSpaces } from "../../admin/spaces.ts";
 import { findSubjects, type NamedSubject, subjectId } from "../../admin/subjects.ts";
-import type { Db } from "../../platform/database/database.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import type { SignedIn } from "../guards.ts";
 import { orgPath } from "../paths.ts";
@@ -20,17 +19,22 @@ const SHOWN = 8;
 
 export const findField = searchQuery.shape.q;
 
-async function findChoices(db: Db, caller: SignedIn, kind: Kind, q: string): Promise<Choice[]> {
+async function findChoices(
+  services: AdminPageServices,
+  caller: SignedIn,
+  kind: Kind,
+  q: string,
+): Promise<Choice[]> {
   const search = { q, limit: SHOWN };
   if (kind === "space") {
-    const { items } = await listSpaces(db, caller, search);
+    const { items } = await listSpaces(services.db, caller, search);
     return items.map(({ id, name }) => [id, <Entity name={name} detail={id} />]);
   }
   if (kind === "page") {
-    const { items } = await listPages(db, caller, search);
+    const { items } = await listPages(services, caller, search);
     return items.map((page) => [page.id, <Entity name={pageTitle(page)} detail={page.space.name} />]);
   }
-  const { items } = await findSubjects(db, caller.org, {
+  const { items } = await findSubjects(services.db, caller.org, {
     ...search,
     kind: kind === "user" ? kind : undefined,
   });
@@ -46,7 +50,7 @@ async function findChoices(db: Db, caller: SignedIn, kind: Kind, q: string): Pro
 }
 
 interface ChoicesProps {
-  db: Db;
+  services: AdminPageServices;
   caller: SignedIn;
   kind: Kind;
   /** The field under which the form sends what was chosen. */
@@ -54,8 +58,8 @@ interface ChoicesProps {
   q: string | undefined;
 }
 
-async function Choices({ db, caller, kind, name, q }: ChoicesProps): Promise<JSX.Element> {
-  const choices = q ? await findChoices(db, caller, kind, q) : [];
+async function Choices({ services, caller, kind, name, q }: ChoicesProps): Promise<JSX.Element> {
+  const choices = q ? await findChoices(services, caller, kind, q) : [];
   return (
     <div class="choices" aria-live="polite">
       {choices.map(([value, label]) => (
@@ -98,13 +102,15 @@ export function Picker({
   );
 }
 
-export function choicesRoute({ db, guards }: AdminPageServices): Route {
+export function choicesRoute(services: AdminPageServices): Route {
+  const { guards } = services;
   return route({
     method: "GET",
     path: `${ADMIN}/choices`,
     summary: "What a search box offers while someone types",
     guard: guards.spaceAdmin,
     query: z.object({ kind: z.enum(KINDS), name: z.enum(["add", "user", "page"]), q: findField }),
-    handle: ({ caller, query }) => html(<Choices db={db} caller={caller} {...query} q={query.q} />),
+    handle: ({ caller, query }) =>
+      html(<Choices services={services} caller={caller} {...query} q={query.q} />),
   });
 }

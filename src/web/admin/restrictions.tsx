@@ -4,7 +4,6 @@ import { listPages, pageQuery } from "../../admin/page-list.ts";
 import { type PageDetail, readPage, restrictPage } from "../../admin/pages.ts";
 import { type NamedSubject, readNames } from "../../admin/subjects.ts";
 import { restriction, subject } from "../../catalog/records.ts";
-import type { Db } from "../../platform/database/database.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import { HiddenFields, Notice } from "../components.tsx";
 import type { SignedIn } from "../guards.ts";
@@ -31,7 +30,7 @@ const summary = (subjects: NamedSubject[] | null) =>
   subjects ? restrictionText(subjects) : <span class="muted">None</span>;
 
 interface EditorProps {
-  db: Db;
+  services: AdminPageServices;
   caller: SignedIn;
   page: PageDetail;
   draft: NamedSubject[];
@@ -39,7 +38,7 @@ interface EditorProps {
   notice: JSX.Element;
 }
 
-function RestrictionPage({ db, caller, page, draft, find, notice }: EditorProps): JSX.Element {
+function RestrictionPage({ services, caller, page, draft, find, notice }: EditorProps): JSX.Element {
   const lead = (
     <>
       Page in <a href={recordPath(caller, "space", page.space.id)}>{page.space.name ?? page.space.id}</a>
@@ -72,7 +71,14 @@ function RestrictionPage({ db, caller, page, draft, find, notice }: EditorProps)
         <p class="muted">
           Hides the page and those below it, in Foyer only, from all who are not ticked. No sync lifts it.
         </p>
-        <Picker db={db} caller={caller} kind="grantee" name="add" q={find} label="Add a person or a group" />
+        <Picker
+          services={services}
+          caller={caller}
+          kind="grantee"
+          name="add"
+          q={find}
+          label="Add a person or a group"
+        />
         <ul class="entries">
           {draft.map((of) => (
             <li>
@@ -115,7 +121,7 @@ export function restrictionRoutes(services: AdminPageServices): Route[] {
             <Toolbar place={place} label="Title or exact id" />
             <Table
               place={place}
-              list={await listPages(db, caller, { ...query, limit: ROWS })}
+              list={await listPages(services, caller, { ...query, limit: ROWS })}
               empty={["No restricted pages to show", "Search for a page to restrict it."]}
               columns={{
                 Page: (page) => (
@@ -145,7 +151,7 @@ export function restrictionRoutes(services: AdminPageServices): Route[] {
         const draft = page.restrictedInFoyer ?? [];
         return html(
           <RestrictionPage
-            db={db}
+            services={services}
             caller={caller}
             page={page}
             draft={draft}
@@ -183,7 +189,7 @@ export function restrictionRoutes(services: AdminPageServices): Route[] {
         const draft = subjects.map(await readNames(db, caller.org, subjects));
         return html(
           <RestrictionPage
-            db={db}
+            services={services}
             caller={caller}
             page={page}
             draft={draft}

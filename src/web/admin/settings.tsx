@@ -6,7 +6,6 @@ import { acting } from "../../audit/actor.ts";
 import { PRIVILEGE_PRESETS } from "../../catalog/privilege-settings.ts";
 import { flattenSettings, putSettings, readSettings } from "../../catalog/settings.ts";
 import { settingsPatch } from "../../catalog/settings-schema.ts";
-import type { Db } from "../../platform/database/database.ts";
 import { id } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import { parseOrRefuse } from "../../platform/problem.ts";
@@ -23,15 +22,15 @@ const PATH = "/admin/settings";
 const EXCLUDED = "excluded-spaces";
 
 interface ExcludedProps {
-  db: Db;
+  services: AdminPageServices;
   caller: SignedIn;
   spaces: string[];
   query: { find?: string; saved?: string };
 }
 
-async function ExcludedSpaces({ db, caller, spaces, query }: ExcludedProps): Promise<JSX.Element> {
+async function ExcludedSpaces({ services, caller, spaces, query }: ExcludedProps): Promise<JSX.Element> {
   const nameOf = await readNames(
-    db,
+    services.db,
     caller.org,
     spaces.map((space) => `space:${space}`),
   );
@@ -40,7 +39,14 @@ async function ExcludedSpaces({ db, caller, spaces, query }: ExcludedProps): Pro
       <h2>Excluded spaces</h2>
       <p class="muted">Their pages are left off the home page. Who may open them does not change.</p>
       {query.saved === EXCLUDED && <Saved query={query} />}
-      <Picker db={db} caller={caller} kind="space" name="add" q={query.find} label="Exclude a space" />
+      <Picker
+        services={services}
+        caller={caller}
+        kind="space"
+        name="add"
+        q={query.find}
+        label="Exclude a space"
+      />
       <ul class="entries">
         {spaces.map((space) => (
           <li>
@@ -107,7 +113,7 @@ export function settingsRoutes(services: AdminPageServices): Route[] {
                 </form>
                 {name === "ranking" && (
                   <ExcludedSpaces
-                    db={db}
+                    services={services}
                     caller={caller}
                     spaces={stored.ranking.excludedSpaces}
                     query={query}

@@ -1,6 +1,7 @@
 import { cpus } from "node:os";
 import { Argument, program } from "commander";
 import which from "which";
+import { benchAdmin } from "./admin.ts";
 import { benchHome } from "./home.ts";
 import { benchHomePage } from "./home-page.ts";
 import { benchIngest } from "./ingest.ts";
@@ -16,6 +17,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   "home-page": benchHomePage,
   ingest: benchIngest,
   large: benchLarge,
+  admin: benchAdmin,
   qa: benchQa,
   search: () => benchSearch(20_000),
   "search-large": () => benchSearch(200_000),

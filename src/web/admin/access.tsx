@@ -38,7 +38,20 @@ export function accessRoute(services: AdminPageServices): Route {
     async handle({ caller, query }) {
       const person = query.user ? await readPerson(db, caller.org, query.user) : undefined;
       const page = query.page ? await readPage(db, caller, query.page) : undefined;
-      const action = orgPath(caller, PATH);
+      const choose = (kind: "user" | "page", field: "findUser" | "findPage", label: string) => (
+        <form action={orgPath(caller, PATH)}>
+          <HiddenFields values={{ user: query.user, page: query.page }} />
+          <Picker
+            services={services}
+            caller={caller}
+            kind={kind}
+            name={kind}
+            field={field}
+            q={query[field]}
+            label={label}
+          />
+        </form>
+      );
       return html(
         <AdminFrame
           caller={caller}
@@ -52,36 +65,14 @@ export function accessRoute(services: AdminPageServices): Route {
                 <Entity name={person.name} detail={person.id} round />
               </Chosen>
             ) : (
-              <form action={action}>
-                <HiddenFields values={{ page: query.page }} />
-                <Picker
-                  services={services}
-                  caller={caller}
-                  kind="user"
-                  name="user"
-                  field="findUser"
-                  q={query.findUser}
-                  label="Person: name or id"
-                />
-              </form>
+              choose("user", "findUser", "Person: name or id")
             )}
             {page ? (
               <Chosen change={orgPath(caller, PATH, { user: query.user })}>
                 <Entity name={pageTitle(page)} detail={page.space.name ?? page.space.id} />
               </Chosen>
             ) : (
-              <form action={action}>
-                <HiddenFields values={{ user: query.user }} />
-                <Picker
-                  services={services}
-                  caller={caller}
-                  kind="page"
-                  name="page"
-                  field="findPage"
-                  q={query.findPage}
-                  label="Page: title or exact id"
-                />
-              </form>
+              choose("page", "findPage", "Page: title or exact id")
             )}
           </div>
           {person && page ? (

@@ -9,10 +9,9 @@ import {
   peopleQuery,
   readPerson,
 } from "../../admin/people.ts";
-import { recordName } from "../../catalog/records.ts";
-import { id, text } from "../../platform/fields.ts";
+import { id } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
-import { Field, HiddenFields } from "../components.tsx";
+import { HiddenFields } from "../components.tsx";
 import { checkbox, unlessBlank } from "../forms.ts";
 import { orgPath } from "../paths.ts";
 import { EraseDialog } from "../privacy/erase.tsx";
@@ -21,7 +20,8 @@ import { ADMIN, type AdminPageServices, FORM, params, ROWS, recordPath, savedQue
 import { AdminFrame } from "./frame.tsx";
 import { Table, Toolbar } from "./listing.tsx";
 import { HistoryLink, Management, managerName } from "./management.tsx";
-import { Check, Dialog, Entity, IdField, NameField, Saved } from "./parts.tsx";
+import { Check, Dialog, Entity, IdField, Saved } from "./parts.tsx";
+import { PersonFields, personForm } from "./person-form.tsx";
 
 const PATH = "/admin/people";
 const FILTERS = {
@@ -31,39 +31,6 @@ const FILTERS = {
   deactivated: "Deactivated",
   foyer: "In Foyer",
 };
-
-const personForm = z.strictObject({
-  name: recordName,
-  email: unlessBlank(text(320)).transform((email) => email ?? null),
-  admin: checkbox,
-  guest: checkbox,
-  bot: checkbox,
-});
-
-function PersonFields({ person }: { person?: PersonSummary }): JSX.Element {
-  return (
-    <>
-      <NameField value={person?.name} />
-      <Field label="Email">
-        <input
-          name="email"
-          inputmode="email"
-          value={person?.email ?? ""}
-          maxlength={320}
-          autocomplete="off"
-        />
-      </Field>
-      <Check
-        name="admin"
-        checked={person?.admin}
-        label="Admin"
-        hint="Manages access and settings. That alone opens no page."
-      />
-      <Check name="guest" checked={person?.guest} label="Guest" hint="Grants to everyone leave them out." />
-      <Check name="bot" checked={person?.bot} label="Bot" hint="Their activity counts for nothing." />
-    </>
-  );
-}
 
 function standing({ admin, guest, bot, active }: PersonSummary): JSX.Element {
   return (

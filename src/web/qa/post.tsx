@@ -69,7 +69,7 @@ function PostActions({ view, post, name, viewer }: Props & { viewer: Viewer }): 
       {name.kind === "question" && viewer.holds("writer", thread.space.id) && !lacking.has("close") && (
         <a href={pathTo("merge")}>Merge</a>
       )}
-      <a href={pathTo("flag")}>Flag</a>
+      {!isOwn && <a href={pathTo("flag")}>Flag</a>}
       {(isOwn || viewer.holds("admin", thread.space.id)) && (
         <form method="post" action={pathTo("delete")}>
           <button type="submit">Delete</button>

@@ -1,13 +1,10 @@
-import { hash } from "node:crypto";
-import { promisify } from "node:util";
-import { gzip } from "node:zlib";
 import type { Context } from "hono";
 import { LRUCache } from "lru-cache";
 import { MINUTE, SECOND } from "../../platform/clock.ts";
 import { coalesce } from "../../platform/coalesce.ts";
-import { batchedLookup } from "../../platform/database/batched-lookup.ts";
 import { unavailable } from "../../platform/problem.ts";
 import type { Qa } from "../../qa/qa.ts";
+import { type KeptPage, keepPage, sendPage } from "./kept-page.ts";
 
 /** All that a question's page depends on. Every write to a question moves its stamps, its deletion too. */
 interface State {
@@ -25,26 +22,21 @@ const STATES = {
     ) as question`,
 };
 
-interface Copy {
-  bytes: Uint8Array<ArrayBuffer>;
-  headers: Record<string, string>;
-}
-
-interface Page extends State {
+interface Page extends State, KeptPage {
   builtAt: number;
-  etag: string;
-  plain: Copy;
-  gzipped: Copy;
 }
 
 /** Checks the permission and draws the page, with versions read after it is called. Nothing if it is not public. */
 type DrawPage = () => Promise<Response | undefined>;
 
 interface Slot {
+  url: string;
   org: string;
   question: string;
   page?: Page | undefined;
   isBuilding: boolean;
+  /** Shared by the requests that have arrived since the last lookup began. */
+  waiting?: Promise<Page | undefined> | undefined;
   build(state: State): Promise<Page | undefined>;
 }
 
@@ -55,50 +47,13 @@ export interface PublicPages {
   open(context: Context, org: string, question: string, draw: DrawPage): Promise<Response | undefined>;
 }
 
-export const PAGE_EXPIRES_MS = MINUTE;
+const PAGE_EXPIRES_MS = MINUTE;
 /** Votes alone rebuild a page no more often than this. */
-export const SCORES_EXPIRE_MS = 3 * SECOND;
+const SCORES_EXPIRE_MS = 3 * SECOND;
 const MAX_HELD_BYTES = 64 * 1024 * 1024;
-
-const compress = promisify(gzip);
-const ACCEPTS_GZIP = /\bgzip(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))/i;
-
-async function keep(response: Response, state: State, builtAt: number): Promise<Page> {
-  const bytes = new Uint8Array(await response.arrayBuffer());
-  const etag = `W/"${hash("sha256", bytes, "base64url").slice(0, 22)}"`;
-  // `no-cache` has browsers and proxies ask each time, so that closing a space holds for their copies too.
-  const shared = {
-    ...Object.fromEntries(response.headers),
-    etag,
-    "cache-control": "no-cache",
-    vary: "cookie, accept-encoding",
-  };
-  const copyOf = (bytes: Copy["bytes"], more = {}): Copy => ({
-    bytes,
-    headers: { "content-length": String(bytes.length), ...shared, ...more },
-  });
-  const gzipped = copyOf(new Uint8Array(await compress(bytes)), { "content-encoding": "gzip" });
-  return { ...state, builtAt, etag, plain: copyOf(bytes), gzipped };
-}
-
-function send(page: Page, { req }: Context): Response {
-  if (req.header("if-none-match")?.includes(page.etag.slice(2))) {
-    const {
-      etag,
-      vary,
-      "cache-control": caching,
-    } = page.plain.headers as Record<"etag" | "vary" | "cache-control", string>;
-    return new Response(null, { status: 304, headers: { etag, vary, "cache-control": caching } });
-  }
-  const { bytes, headers } = ACCEPTS_GZIP.test(req.header("accept-encoding") ?? "")
-    ? page.gzipped
-    : page.plain;
-  return new Response(bytes, { headers });
-}
 
 /** Whole pages for signed-out readers, as bytes in this process. A request costs one shared lookup. */
 export function createPublicPages(qa: Pick<Qa, "runPrepared" | "clock" | "orders">): PublicPages {
-  const readState = batchedLookup<[string, string], State>(qa, STATES);
   const slots = new LRUCache<string, Slot>({ maxSize: MAX_HELD_BYTES });
 
   const isRight = (page: Page | undefined, state: State): page is Page =>
@@ -115,7 +70,7 @@ export function createPublicPages(qa: Pick<Qa, "runPrepared" | "clock" | "orders
         // The order's scores lag while another process rebuilds it, and then so do the page's.
         const { stamp } = await qa.orders.of(org, question, state);
         const response = await draw();
-        slot.page = response && (await keep(response, { ...state, stamp }, qa.clock()));
+        slot.page = response && { ...(await keepPage(response)), ...state, stamp, builtAt: qa.clock() };
         // The cache would keep the old size of a value that is set again.
         slots.delete(url);
         if (slot.page) slots.set(url, slot, { size: 2 * slot.page.plain.bytes.length + url.length });
@@ -124,33 +79,45 @@ export function createPublicPages(qa: Pick<Qa, "runPrepared" | "clock" | "orders
         slot.isBuilding = false;
       }
     });
-    const slot: Slot = { org, question, isBuilding: false, build };
+    const slot: Slot = { url, org, question, isBuilding: false, build };
     slots.set(url, slot, { size: 1000 + url.length });
     return slot;
   }
 
-  const refuse = (error: unknown): never => {
-    throw unavailable("database", error);
-  };
+  const readStates = coalesce(async (wanted: Slot[]) => {
+    for (const slot of wanted) slot.waiting = undefined;
+    const keys = [wanted.map(({ org }) => org), wanted.map(({ question }) => question)];
+    const rows = await qa.runPrepared<State & { n: number }>(STATES, keys).catch((error) => {
+      throw unavailable("database", error);
+    });
+    return new Map(rows.map((state) => [wanted[state.n - 1], state]));
+  });
 
-  async function respond(slot: Slot, context: Context): Promise<Response | undefined> {
-    const state = await readState(slot.org, slot.question).catch(refuse);
-    if (!state) return void slots.delete(context.req.url);
+  /** An expired page is rebuilt for those who find it so, while later readers get the stored one. */
+  function pageAt(slot: Slot, state: State | undefined): Page | Promise<Page | undefined> | undefined {
+    if (!state) return void slots.delete(slot.url);
     const { page } = slot;
-    if (isRight(page, state) && (slot.isBuilding || isFresh(page, state))) return send(page, context);
+    if (isRight(page, state) && (slot.isBuilding || isFresh(page, state))) return page;
     slot.isBuilding = true;
-    const built = await slot.build(state);
-    return built && send(built, context);
+    return slot.build(state);
+  }
+
+  function currentPage(slot: Slot): Promise<Page | undefined> {
+    slot.waiting ??= readStates(slot).then((states) => pageAt(slot, states.get(slot)));
+    return slot.waiting;
   }
 
   return {
-    async serve(context, otherwise) {
+    serve(context, otherwise) {
       const slot = slots.get(context.req.url);
-      return (slot && (await respond(slot, context))) ?? otherwise(context);
+      if (!slot) return otherwise(context);
+      return currentPage(slot).then((page) => (page ? sendPage(page, context) : otherwise(context)));
     },
-    open(context, org, question, draw) {
+    async open(context, org, question, draw) {
       const { url } = context.req;
-      return respond(slots.get(url) ?? createSlot(url, org, question, draw), context);
+      const held = slots.get(url);
+      const page = await currentPage(held?.org === org ? held : createSlot(url, org, question, draw));
+      return page && sendPage(page, context);
     },
   };
 }

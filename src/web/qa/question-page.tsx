@@ -145,7 +145,7 @@ export function QuestionPage({ view, origin }: { view: ThreadView; origin: strin
         <TopicBadges visitor={visitor} topics={thread.topics} />
         <State view={view} />
         <Post view={view} post={thread} />
-        <Answers view={view} />
+        {(thread.answerCount > 0 || !thread.closed) && <Answers view={view} />}
         {!thread.closed && (
           <div class="reply">
             <Reply view={view} />

@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { unavailable } from "../../src/platform/problem.ts";
+import { QUESTIONS_PER_SITEMAP } from "../../src/web/qa/sitemap.ts";
 import { idsOf } from "../support/client.ts";
 import { useFoyer } from "../support/foyer.ts";
 import { range } from "../support/records.ts";
@@ -295,6 +296,27 @@ describe("signed out", () => {
       text: expect.not.stringContaining("First wording"),
     });
     expect((await site.stranger.get("/sitemap.xml")).text).not.toContain(site.id);
+  });
+
+  test("a duplicate stops naming its original as soon as that is deleted", async () => {
+    const { org, id, read } = await publicSite();
+    const original = await org.ask({ title: "The original" });
+    await org.as("mo").post(`/questions/${id}/close`, { duplicateOf: original });
+    expect(wordsOf(await read())).toContain("The original");
+    await org.as("ann").delete(`/questions/${original}`);
+    expect(wordsOf(await read())).not.toContain("The original");
+  });
+
+  test("a sitemap of more questions than one file takes is an index of its parts", async () => {
+    const { org, stranger } = await publicSite();
+    const old = { title: "Old", body: "", topics: [], up: 0, down: 0, createdAt: "2015-01-01T00:00:00Z" };
+    await org.post("/import/qa?space=help", {
+      questions: range(QUESTIONS_PER_SITEMAP, "old-").map((id) => ({ ...old, id })),
+    });
+    const addresses = async (url: string) =>
+      (await stranger.get(url.replace(foyer.url, ""))).text.match(/(?<=<loc>)[^<]+/g);
+    const parts = await Promise.all((await addresses("/sitemap.xml")).map(addresses));
+    expect([parts.length, new Set(parts.flat()).size]).toEqual([2, QUESTIONS_PER_SITEMAP + 1]);
   });
 
   test("1,000 requests at once cause no rebuild before the minute is up, and one after", async () => {

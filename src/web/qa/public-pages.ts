@@ -9,6 +9,8 @@ import { type KeptPage, keepPage, sendPage } from "./kept-page.ts";
 /** All that a question's page depends on. Every write to a question moves its stamps, its deletion too. */
 interface State {
   access: number;
+  /** The version of items if the page names an original, which may be renamed or deleted, and else 0. */
+  items: number;
   contentStamp: number;
   stamp: number;
 }
@@ -18,7 +20,9 @@ const STATES = {
   text: `
     select n, question.*, (select version from versions where org = wanted.org and scope = 'access') as access
     from unnest((select $1::text[]), (select $2::text[])) with ordinality as wanted (org, id, n), lateral (
-      select stamp, content_stamp as "contentStamp" from questions where org = wanted.org and id = wanted.id limit 1
+      select stamp, content_stamp as "contentStamp", case when duplicate_of is null then 0 else (
+        select version from versions where org = wanted.org and scope = 'items'
+      ) end as items from questions where org = wanted.org and id = wanted.id limit 1
     ) as question`,
 };
 
@@ -57,14 +61,17 @@ export function createPublicPages(qa: Pick<Qa, "runPrepared" | "clock" | "orders
   const slots = new LRUCache<string, Slot>({ maxSize: MAX_HELD_BYTES });
 
   const isRight = (page: Page | undefined, state: State): page is Page =>
-    !!page && page.access >= state.access && page.contentStamp >= state.contentStamp;
+    !!page &&
+    page.access >= state.access &&
+    page.items >= state.items &&
+    page.contentStamp >= state.contentStamp;
 
   const isFresh = (page: Page, { stamp }: State): boolean =>
     qa.clock() - page.builtAt < (page.stamp < stamp ? SCORES_EXPIRE_MS : PAGE_EXPIRES_MS);
 
   function createSlot(url: string, org: string, question: string, draw: DrawPage): Slot {
     const build = coalesce(async (states: State[]) => {
-      const state = states.reduce((a, b) => (b.access > a.access || b.stamp > a.stamp ? b : a));
+      const state = states.at(-1) as State;
       try {
         if (isRight(slot.page, state) && isFresh(slot.page, state)) return slot.page;
         // The order's scores lag while another process rebuilds it, and then so do the page's.

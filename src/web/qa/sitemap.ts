@@ -11,7 +11,7 @@ import { ORG, orgPath, publicOrigin } from "../paths.ts";
 import { threadPath } from "./paths.ts";
 
 /** Search engines take 50,000. Fewer keep each request short. */
-export const QUESTIONS_PER_SITEMAP = 2000;
+export const QUESTIONS_PER_SITEMAP = 1000;
 
 function respond(root: "urlset" | "sitemapindex", entries: unknown[]): Response {
   const namespace = "http://www.sitemaps.org/schemas/sitemap/0.9";

@@ -3,7 +3,7 @@ import type { Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import { deleteGroup, putGroups } from "./groups.ts";
 import type { CatalogWriting, Manager, Skipped } from "./management.ts";
-import { deletePage, putPages } from "./pages.ts";
+import { deletePages, putPages } from "./pages.ts";
 import { createMissingPeople, deletePerson, putPeople } from "./people.ts";
 import type { CatalogRecord, RecordKind, RecordOf } from "./records.ts";
 import type { Located } from "./rows.ts";
@@ -11,6 +11,7 @@ import { putSettings } from "./settings.ts";
 import type { SettingsPatch } from "./settings-schema.ts";
 import { createMissingSpaces, deleteSpace, putSpaces } from "./spaces.ts";
 import { markRankingsStale } from "./stale-rankings.ts";
+import { forgetSynced, markSent, withReturnersActive } from "./synced-records.ts";
 import { writeVersioned } from "./versions.ts";
 
 /** Returns how many records it changed. */
@@ -28,11 +29,11 @@ interface Side {
 
 /** Each call is all or nothing, and audited. */
 export interface Catalog {
-  /** `createMissing` adds the authors and the spaces that the pages name. */
+  /** `createMissing` adds the authors and the spaces that the pages name. `synced` lets a full sync remove the records. */
   put(
     by: Acting,
     records: Located<CatalogRecord>[],
-    options?: Side & { createMissing?: boolean },
+    options?: Side & { createMissing?: boolean; synced?: boolean },
   ): Promise<Outcome>;
   delete(by: Acting, kind: RecordKind, id: string, options?: Side): Promise<Outcome>;
   createMissingPeople(by: Acting, ids: string[]): Promise<Outcome>;
@@ -55,7 +56,12 @@ export function createCatalog({ db, clock, stamp, erase }: Services): Catalog {
     await erase(writing, person);
     return 1;
   }
-  const DELETE = { user: deleteAndErase, group: deleteGroup, space: deleteSpace, page: deletePage };
+  const DELETE = {
+    user: deleteAndErase,
+    group: deleteGroup,
+    space: deleteSpace,
+    page: (writing: CatalogWriting, id: string) => deletePages(writing, [id]),
+  };
 
   const change: Catalog["change"] = ({ org, actor }, steps, { manager = "wiki" } = {}) => {
     return db.transaction().execute(async (transaction) => {
@@ -77,37 +83,46 @@ export function createCatalog({ db, clock, stamp, erase }: Services): Catalog {
   return {
     change,
 
-    put(by, records, { createMissing = false, manager } = {}) {
+    put(by, records, { createMissing = false, synced = false, manager } = {}) {
       const ofKind = <Kind extends RecordKind>(kind: Kind) =>
         records.filter((record): record is Located<RecordOf<Kind>> => record.kind === kind);
       const pages = ofKind("page");
       const referring = createMissing ? pages : [];
 
-      const access: Step = async (writing) =>
-        (await putPeople(writing, ofKind("user"))) +
-        (await putGroups(writing, ofKind("group"))) +
-        (await putSpaces(writing, ofKind("space"))) +
-        (await createMissingPeople(writing, [...new Set(referring.map(({ author }) => author))])) +
-        (await createMissingSpaces(writing, [...new Set(referring.map(({ space }) => space))]));
+      const access: Step = async (writing) => {
+        const people = synced ? await withReturnersActive(writing, ofKind("user")) : ofKind("user");
+        const changed =
+          (await putPeople(writing, people)) +
+          (await putGroups(writing, ofKind("group"))) +
+          (await putSpaces(writing, ofKind("space"))) +
+          (await createMissingPeople(writing, [...new Set(referring.map(({ author }) => author))])) +
+          (await createMissingSpaces(writing, [...new Set(referring.map(({ space }) => space))]));
+        for (const kind of ["user", "group", "space"] as const)
+          await markSent(writing, kind, ofKind(kind), { synced });
+        return changed;
+      };
+      const items: Step = async (writing) => {
+        await markSent(writing, "page", pages, { synced });
+        return putPages(writing, pages);
+      };
 
       return change(
         by,
         {
           access: pages.length < records.length || createMissing ? access : undefined,
-          items: pages.length > 0 ? (writing) => putPages(writing, pages) : undefined,
+          items: pages.length > 0 ? items : undefined,
         },
         { manager },
       );
     },
 
-    delete: (by, kind, id, options) =>
-      change(
-        by,
-        {
-          [kind === "page" ? "items" : "access"]: (writing: CatalogWriting) => DELETE[kind](writing, id),
-        },
-        options,
-      ),
+    delete(by, kind, id, options) {
+      const step: Step = async (writing) => {
+        await forgetSynced(writing, kind, [id]);
+        return DELETE[kind](writing, id);
+      };
+      return change(by, { [kind === "page" ? "items" : "access"]: step }, options);
+    },
 
     createMissingPeople: (by, ids) => change(by, { access: (writing) => createMissingPeople(writing, ids) }),
 

@@ -107,13 +107,15 @@ export async function putPages(
 }
 
 /** The parent and the restriction stay, so that a page that is put back without them is not opened up. */
-export async function deletePage(writing: CatalogWriting, id: string): Promise<number> {
-  const changes = await editRows(writing, "items", [
-    {
+export async function deletePages(writing: CatalogWriting, ids: string[]): Promise<number> {
+  const changes = await editRows(
+    writing,
+    "items",
+    ids.map((id) => ({
       key: itemRef("page", id),
       apply: (stored) => stored && { ...stored, title: "", url: "", deleted: true },
-    },
-  ]);
+    })),
+  );
   await auditPages(writing, changes);
   return changes.length;
 }

@@ -65,13 +65,20 @@ export function catalogRoutes({ db, catalog, clock, guards }: Services): Route[]
       guard: guards.sync,
       body: z.strictObject({
         records: batchOf(recordSchema(clock)),
-        createMissing: z.boolean().optional(),
+        createMissing: z
+          .boolean()
+          .optional()
+          .describe("Also creates the authors and spaces that pages name."),
+        imported: z
+          .boolean()
+          .optional()
+          .describe("The records are not the wiki's, so a full sync will not miss them."),
       }),
       maxBodyBytes: MAX_SYNC_BYTES,
       returns: z.object({ changed: z.number(), skipped: z.array(z.object({ kind: z.string(), id })) }),
-      async handle({ caller, body: { records, createMissing } }) {
+      async handle({ caller, body: { records, createMissing, imported } }) {
         const located = records.map((record, index) => ({ ...record, path: `records[${index}].` }));
-        return catalog.put(acting(caller), located, { createMissing });
+        return catalog.put(acting(caller), located, { createMissing, synced: !imported });
       },
     }),
     route({

@@ -58,12 +58,8 @@ export function setupCommand(): Command {
         name: options.name ?? organisation,
       });
       console.log(`API key for the wiki's back end (shown only this once):\n${apiKey}\n`);
-      await call(
-        "POST",
-        "sync",
-        { records: [{ kind: "user", id: admin, name, email, admin: true }] },
-        apiKey,
-      );
+      // Not a sync, or the wiki's first full sync would deactivate an admin whom it does not know.
+      await call("PUT", `users/${encodeURIComponent(admin)}`, { name, email, admin: true }, apiKey);
       await printLink(organisation, admin);
     });
 }

@@ -4,6 +4,7 @@ import type { Filter } from "scim2-parse-filter";
 import { z } from "zod";
 import { changeMembers, nameGroups, putGroups } from "../catalog/groups.ts";
 import type { CatalogWriting } from "../catalog/management.ts";
+import { keepFromFullSyncs } from "../catalog/synced-records.ts";
 import { erasedAmong } from "../catalog/tombstones.ts";
 import { anyOf } from "../platform/database/database.ts";
 import { id, listOf, text } from "../platform/fields.ts";
@@ -55,6 +56,7 @@ async function put(
   const members = await subjectsOf(writing, listed);
   const changed = await putGroups(writing, [{ kind: "group", id: groupId, name, members, path: "" }]);
   if (writing.skipped.length > 0) throw managedInFoyer("group");
+  await keepFromFullSyncs(writing, "group", groupId);
   return changed;
 }
 
@@ -147,6 +149,7 @@ export const groups: ResourceType<Group> = {
 
   async patch(writing, groupId, operations) {
     await requireOwnGroup(writing, groupId);
+    await keepFromFullSyncs(writing, "group", groupId);
     let changed = 0;
     for (const operation of operations) {
       const attribute = operation.attribute.toLowerCase();

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { CatalogWriting } from "../catalog/management.ts";
 import { putPeople } from "../catalog/people.ts";
+import { keepFromFullSyncs } from "../catalog/synced-records.ts";
 import { anyOf, type Db, upsertRows } from "../platform/database/database.ts";
 import { id as idField } from "../platform/fields.ts";
 import { DEFAULT_BODY_BYTES } from "../platform/http/route.ts";
@@ -104,6 +105,7 @@ async function save(
       ["org", "id"],
       [{ org, id, user_name: userName, attributes }],
     );
+    await keepFromFullSyncs(writing, "user", id);
   } else if (!stored || active !== false) throw managedInFoyer("person");
   return changed;
 }

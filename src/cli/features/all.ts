@@ -1,6 +1,7 @@
 import type { Services } from "../services.ts";
 import { adminFeature } from "./admin.ts";
 import type { Feature } from "./feature.ts";
+import { fullSyncFeature } from "./full-sync.ts";
 import { homeFeature } from "./home.ts";
 import { privacyFeature } from "./privacy.ts";
 import { qaFeature } from "./qa.ts";
@@ -20,5 +21,6 @@ export function allFeatures(services: Services): Feature[] {
     qaFeature,
     privacyFeature,
     scimFeature,
+    fullSyncFeature,
   ].map((wire) => wire(services));
 }

@@ -49,7 +49,7 @@ async function setDeleted(
     ]);
   }
 
-  await changingPost(qa.db, { org, kind, now }, write);
+  await changingPost(qa.db, { org, kind, question, now }, write);
   return question;
 }
 

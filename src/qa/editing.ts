@@ -95,7 +95,11 @@ export async function editPost(
     return revision;
   }
 
-  const revision = await changingPost(qa.db, { org, kind: post.kind, now }, write);
+  const revision = await changingPost(
+    qa.db,
+    { org, question: post.question.id, kind: post.kind, now },
+    write,
+  );
   return { id: post.id, question: post.question.id, revision };
 }
 

@@ -23,19 +23,26 @@ export async function writingItems<Result>(
   return result as Result;
 }
 
-/** A transaction that changes a post. A question's row of `items` may change too, and so it gets a `writing`. */
+/**
+ * A transaction that changes a post. A question's row of `items` may change too, and so it gets a `writing`.
+ * The row's version always rises, so that no process goes on quoting the old text in search results.
+ */
 export function changingPost<Result>(
   db: Db,
-  { org, kind, now }: { org: string; kind: "question" | "answer"; now: Date },
+  { org, kind, question, now }: { org: string; kind: "question" | "answer"; question: string; now: Date },
   write: (transaction: Db, writing?: Writing) => Promise<Result>,
 ): Promise<Result> {
-  return db
-    .transaction()
-    .execute((transaction) =>
-      kind === "answer"
-        ? write(transaction)
-        : writingItems(transaction, org, now, (writing) => write(transaction, writing)),
-    );
+  return db.transaction().execute((transaction) =>
+    writingItems(transaction, org, now, async (writing) => {
+      await transaction
+        .updateTable("items")
+        .set({ version: writing.version })
+        .where("org", "=", org)
+        .where("ref", "=", itemRef("question", question))
+        .execute();
+      return write(transaction, kind === "question" ? writing : undefined);
+    }),
+  );
 }
 
 /** Writes questions' rows of `items`, and keeps the topic index in step. Returns how many changed. */

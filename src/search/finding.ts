@@ -1,17 +1,22 @@
 import { z } from "zod";
-import { cursorAfter, shortHash, shownBefore } from "../home/cursor.ts";
-import type { Item } from "../permissions/item-index.ts";
+import { cursorAfter, shownBefore } from "../home/cursor.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
 import { id, pagingQuery, text } from "../platform/fields.ts";
-import type { ItemRef } from "../platform/item-ref.ts";
 import type { Page, Paging } from "../platform/keyset.ts";
 import { presentNames } from "../qa/topic-aliases.ts";
-import { Highlighter } from "./reading/highlights.ts";
+import {
+  type Marked,
+  type Matches,
+  rangesIn,
+  type SplitText,
+  snippetOf,
+  splitText,
+} from "./reading/highlights.ts";
+import type { Document } from "./reading/index-copy.ts";
 import { prepareQuery, type QueryText } from "./reading/query.ts";
 import { rank } from "./reading/ranking.ts";
-import { admitsOf, type Filters, firstVisible, scopeOf } from "./reading/scope.ts";
+import { type Filters, type Found, firstVisible, scopeOf } from "./reading/scope.ts";
 import type { Search } from "./search.ts";
-import { isQuestion } from "./tables.ts";
 import { ALL_TEXT, TITLE } from "./terms.ts";
 
 export const MAX_QUERY_LENGTH = 1000;
@@ -39,60 +44,43 @@ export const searchResult = z.object({
 });
 export type SearchResult = z.infer<typeof searchResult>;
 
-/** Takes one item more than the page holds, to know whether there is a next. The cursor is the home page's. */
-export function cutRanked<Entry>(
-  entries: Entry[],
-  { limit, cursor }: Paging,
-  refOf: (entry: Entry) => ItemRef,
-): Page<Entry> {
+/** Takes one entry more than the page holds, to know whether there is a next. The cursor is the home page's. */
+export function cutRanked<Entry extends Found>(entries: Entry[], { limit, cursor }: Paging): Page<Entry> {
   const items = entries.slice(0, limit);
-  const hasMore = entries.length > limit;
-  return {
-    items,
-    next: hasMore
-      ? cursorAfter(
-          cursor,
-          items.map((entry) => ({ candidate: { hash: shortHash(refOf(entry)) } })),
-        )
-      : null,
-  };
+  return { items, next: entries.length > limit ? cursorAfter(cursor, items) : null };
 }
 
-export function notShownBefore(cursor: string | undefined): (ref: ItemRef) => boolean {
+export function notShownBefore(cursor: string | undefined): ((document: Document) => boolean) | undefined {
+  if (!cursor) return undefined;
   const shown = shownBefore(cursor);
-  return (ref) => shown.size === 0 || !shown.has(shortHash(ref));
+  return ({ hash }) => !shown.has(hash);
 }
 
 async function findItems(
   search: Search,
   caller: AsPerson,
-  request: SearchQuery,
-  how: Omit<QueryText, "text">,
-): Promise<Page<Item> & { highlighter: Highlighter }> {
-  const isNew = notShownBefore(request.cursor);
-  const [topic] = await presentNames(search.db, caller.org, request.topic ? [request.topic] : []);
-  const scope = scopeOf(caller, { ...request, topic });
-  const query = await prepareQuery(search.loaderOf(caller), scope, { text: request.q, ...how });
-  const admits = admitsOf(query.index, scope);
-  const bestSlots = (count: number): number[] => rank(query, query.clauses, admits, count);
-  const items = await firstVisible(query.index, scope, request.limit + 1, bestSlots, isNew);
-  return { ...cutRanked(items, request, ({ ref }) => ref), highlighter: new Highlighter(query.matches) };
+  request: SearchQuery & Filters,
+  text: QueryText,
+): Promise<{ page: Page<Found>; matches: Matches }> {
+  const { kind, space, within, limit, cursor } = request;
+  const isNew = notShownBefore(cursor);
+  const topic = request.topic && (await presentNames(search.db, caller.org, [request.topic]))[0];
+  const scope = scopeOf(caller, { kind, space, topic, within });
+  const { index, clauses, admits, matches } = await prepareQuery(search.loaderOf(caller), scope, text);
+  const best = (count: number) =>
+    rank(index, clauses, admits, count).map((slot) => index.documents[slot] as Document);
+  return { page: cutRanked(await firstVisible(scope, limit + 1, best, isNew), request), matches };
 }
 
-function present(item: Item, highlighter: Highlighter, body = ""): SearchResult {
-  const { id, ref, title, url, space, topics } = item;
-  const snippet = highlighter.snippet(body);
-  const highlights = { title: highlighter.mark(title).ranges, snippet: snippet.ranges };
-  return {
-    id,
-    kind: isQuestion(ref) ? "question" : "page",
-    title,
-    url,
-    space,
-    topics,
-    snippet: snippet.text,
-    highlights,
-  };
+const NO_SNIPPET: Marked = { text: "", ranges: [] };
+
+function present({ item, candidate }: Found, matches: Matches, body?: SplitText): SearchResult {
+  const { id, title, url, space, topics } = item;
+  if (candidate.shownTitle?.text !== title) candidate.shownTitle = splitText(title);
+  const snippet = body ? snippetOf(body, matches) : NO_SNIPPET;
+  const highlights = { title: rangesIn(candidate.shownTitle, matches), snippet: snippet.ranges };
+  const kind = candidate.isQuestion ? "question" : "page";
+  return { id, kind, title, url, space, topics, snippet: snippet.text, highlights };
 }
 
 /** Questions, by any word of theirs or of their answers, and pages by their titles. */
@@ -101,16 +89,9 @@ export async function find(
   caller: AsPerson,
   request: SearchQuery,
 ): Promise<Page<SearchResult>> {
-  const { items, next, highlighter } = await findItems(search, caller, request, { field: ALL_TEXT });
-  const questions = items.filter(({ ref }) => isQuestion(ref));
-  const texts = await search.snippetTexts(
-    caller.org,
-    questions.map(({ id }) => id),
-  );
-  return {
-    items: items.map((item) => present(item, highlighter, isQuestion(item.ref) ? texts.get(item.id) : "")),
-    next,
-  };
+  const { page, matches } = await findItems(search, caller, request, { text: request.q, field: ALL_TEXT });
+  const bodies = await search.snippetTexts(caller.org, page.items);
+  return { items: page.items.map((found, place) => present(found, matches, bodies[place])), next: page.next };
 }
 
 /** Titles for a query whose last word may be unfinished. */
@@ -119,9 +100,10 @@ export async function suggest(
   caller: AsPerson,
   request: SearchQuery & Filters,
 ): Promise<Page<SearchResult>> {
-  const { items, next, highlighter } = await findItems(search, caller, request, {
+  const { page, matches } = await findItems(search, caller, request, {
+    text: request.q,
     field: TITLE,
     typing: true,
   });
-  return { items: items.map((item) => present(item, highlighter)), next };
+  return { items: page.items.map((found) => present(found, matches)), next: page.next };
 }

@@ -5,7 +5,7 @@ import type { Db } from "../platform/database/database.ts";
 import type { Log } from "../platform/log.ts";
 import type { Qa } from "../qa/qa.ts";
 import type { Model } from "./meaning/model.ts";
-import { createIndexLoader, type LoadIndex } from "./reading/index-copy.ts";
+import { createIndexLoader, type IndexLoader } from "./reading/index-loader.ts";
 import { createSnippetTexts, type SnippetTexts } from "./reading/snippet-texts.ts";
 
 interface Services {
@@ -21,17 +21,17 @@ interface Services {
 
 /** The first argument of every function of search: the stores, and what this process holds of the index. */
 export interface Search extends Services {
-  loaderOf(organisation: InOrganisation): LoadIndex;
+  loaderOf(organisation: InOrganisation): IndexLoader;
   snippetTexts: SnippetTexts;
 }
 
 export function createSearch(services: Services): Search {
-  const { db, qa, model } = services;
-  const loaders = new WeakMap<Resident, LoadIndex>();
+  const { db, model } = services;
+  const loaders = new WeakMap<Resident, IndexLoader>();
   return {
     ...services,
     loaderOf: ({ org, resident }) =>
       ensure(loaders, resident, () => createIndexLoader(db, { org, model: model?.name })),
-    snippetTexts: createSnippetTexts(db, qa.threads, services.plainText),
+    snippetTexts: createSnippetTexts(db, services.plainText),
   };
 }

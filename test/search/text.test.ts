@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { suggestThresholds } from "../../src/search/duplicates/thresholds.ts";
-import { Highlighter } from "../../src/search/reading/highlights.ts";
+import { rangesIn, snippetOf, splitText } from "../../src/search/reading/highlights.ts";
 import { stemOf } from "../../src/search/text/english.ts";
 import { spellingFit } from "../../src/search/text/hinglish.ts";
-import { wordsOf } from "../../src/search/text/words.ts";
+import { hashOf, wordsOf } from "../../src/search/text/words.ts";
 
 const split = (text: string) => wordsOf(text).map((word) => word.text);
 
@@ -59,9 +59,9 @@ describe("the normaliser", () => {
       const words = wordsOf(text);
       const word = words[choice % Math.min(words.length, 30)];
       fc.pre(word !== undefined);
-      const highlighter = new Highlighter(new Set([word.text]));
-      expect(highlighter.mark(text).ranges).toContainEqual([word.start, word.end]);
-      expect(highlighter.snippet(text).text.isWellFormed()).toBe(true);
+      const matches = new Set([hashOf(word.text)]);
+      expect(rangesIn(splitText(text), matches)).toContainEqual([word.start, word.end]);
+      expect(snippetOf(splitText(text), matches).text.isWellFormed()).toBe(true);
     });
     fc.assert(property, { seed: 5, numRuns: 300 });
   });

@@ -1,19 +1,16 @@
-import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import type { Item } from "../../permissions/item-index.ts";
 import type { AsPerson } from "../../permissions/permissions.ts";
-import { ensure } from "../../platform/collections.ts";
 import { within } from "../../platform/deadline.ts";
 import { id, pagingQuery, text } from "../../platform/fields.ts";
-import type { ItemRef } from "../../platform/item-ref.ts";
 import type { Page } from "../../platform/keyset.ts";
 import { cutRanked, MAX_QUERY_LENGTH, notShownBefore } from "../finding.ts";
+import type { Document } from "../reading/index-copy.ts";
 import { prepareQuery } from "../reading/query.ts";
-import { rank } from "../reading/ranking.ts";
-import { admitsOf, firstVisible, type Scope, scopeOf } from "../reading/scope.ts";
+import { BestSlots, rank } from "../reading/ranking.ts";
+import { type Found, firstVisible, type Scope, scopeOf } from "../reading/scope.ts";
 import type { Search } from "../search.ts";
 import { TITLE } from "../terms.ts";
-import { comparerOf, titleWordsOf } from "./similarity.ts";
+import { type Comparison, comparerOf } from "./similarity.ts";
 
 /** The index finds this many by words, and as many by meaning; only they are compared closely. */
 const CANDIDATES = 30;
@@ -35,58 +32,58 @@ export const similarQuestion = z.object({
 });
 export type SimilarQuestion = z.infer<typeof similarQuestion>;
 
-export interface Match extends Pick<SimilarQuestion, "similarity" | "band"> {
-  item: Item;
-}
+export interface Match extends Found, Pick<SimilarQuestion, "similarity" | "band"> {}
 
 interface Asked {
   title: string;
   meaning: Int8Array | undefined;
   count: number;
-  isWanted(ref: ItemRef): boolean;
+  isWanted: ((document: Document) => boolean) | undefined;
 }
 
-const wordsOfTitle = new LRUCache<string, ReturnType<typeof titleWordsOf>>({ max: 50_000 });
+function blend(byWords: number, cosine: number | undefined): number {
+  if (cosine === undefined) return byWords;
+  return (1 - MEANING_SHARE) * byWords + (MEANING_SHARE * Math.max(cosine - UNRELATED, 0)) / (1 - UNRELATED);
+}
 
 /** The questions in the scope that are most like a title, best first. */
 export async function findMatches(search: Search, scope: Scope, asked: Asked): Promise<Match[]> {
-  const { title, meaning, isWanted } = asked;
+  const { title, meaning } = asked;
   const { organisation } = scope;
-  const query = await prepareQuery(search.loaderOf(organisation), scope, { text: title, field: TITLE });
-  const { index, clauses } = query;
-  const admits = admitsOf(index, scope);
-  const take = (bestSlots: (count: number) => number[]): Promise<Item[]> =>
-    firstVisible(index, scope, Math.max(CANDIDATES, asked.count), bestSlots, isWanted);
-  const candidates = await Promise.all([
-    take((count) => rank(query, clauses, admits, count, { boosted: false })),
-    meaning
-      ? take((count) =>
-          index.meanings.nearest(meaning, (slot) => index.boosts[slot] !== 0 && admits(slot), count),
-        )
-      : [],
-  ]);
+  const { index, clauses, admits } = await prepareQuery(search.loaderOf(organisation), scope, {
+    text: title,
+    field: TITLE,
+  });
+  const compared: (Comparison & { document: Document })[] = [];
 
-  const compare = comparerOf(title, index);
+  function best(count: number): Document[] {
+    const byWords = rank(index, clauses, admits, Math.max(CANDIDATES, count), { boosted: false });
+    const slots = meaning
+      ? new Set([...byWords, ...index.meanings.nearest(meaning, admits, Math.max(CANDIDATES, count))])
+      : byWords;
+    const compare = comparerOf(title, index);
+    const kept = new BestSlots(count);
+    for (const slot of slots) {
+      const document = index.documents[slot] as Document;
+      const words = compare(document);
+      const similarity = blend(words.similarity, meaning && index.meanings.cosine(meaning, slot));
+      if (similarity > kept.floor)
+        kept.add(compared.push({ document, similarity, differs: words.differs }) - 1, similarity);
+    }
+    return kept.slots().map((place) => compared[place]?.document as Document);
+  }
+
   const { sameFrom, reviewFrom } = organisation.resident.access.settings.duplicates;
-  const matches = [...new Map(candidates.flat().map((item) => [item.ref, item])).values()].map(
-    (item): Match => {
-      const words = compare(ensure(wordsOfTitle, item.title, () => titleWordsOf(item.title)));
-      const cosine = meaning && index.meanings.cosine(meaning, item.ref);
-      const blended =
-        cosine === undefined
-          ? words.similarity
-          : (1 - MEANING_SHARE) * words.similarity +
-            (MEANING_SHARE * Math.max(cosine - UNRELATED, 0)) / (1 - UNRELATED);
-      const similarity = Math.min(Math.round(blended * 1e4) / 1e4, 1);
+  const found = await firstVisible(scope, asked.count, best, asked.isWanted);
+  return found
+    .map(({ item, candidate }): Match => {
+      const comparison = compared.find(({ document }) => document === candidate) as Comparison;
+      const similarity = Math.min(Math.round(comparison.similarity * 1e4) / 1e4, 1);
       const band =
-        similarity >= sameFrom && !words.differs ? "same" : similarity >= reviewFrom ? "review" : "new";
-      return { item, similarity, band };
-    },
-  );
-  return matches
-    .filter(({ similarity }) => similarity > 0)
-    .sort((a, b) => b.similarity - a.similarity)
-    .slice(0, asked.count);
+        similarity >= sameFrom && !comparison.differs ? "same" : similarity >= reviewFrom ? "review" : "new";
+      return { item, candidate, similarity, band };
+    })
+    .sort((a, b) => b.similarity - a.similarity);
 }
 
 async function meaningOf({ model, log }: Search, title: string): Promise<Int8Array | undefined> {
@@ -110,14 +107,15 @@ export async function findSimilar(
     meaning: await meaningOf(search, title),
   };
   const matches = await findMatches(search, scopeOf(caller, { kind: "question", space }), asked);
-  const { items, next } = cutRanked(matches, request, ({ item }) => item.ref);
+  const { items, next } = cutRanked(matches, request);
   return {
-    items: items.map(({ item: { id, title, url, space }, ...match }) => ({
+    items: items.map(({ item: { id, title, url, space }, similarity, band }) => ({
       id,
       title,
       url,
       space,
-      ...match,
+      similarity,
+      band,
     })),
     next,
   };

@@ -63,9 +63,19 @@ async function embed(db: Db, model: Model, org: string, questions: Pending[]): P
 /** Only questions of one space can be merged, and whoever sees one of them sees the other. */
 function scopeOfSpace(organisation: InOrganisation, space: string): Scope {
   const { resident, versions } = organisation;
-  const open = async (refs: ItemRef[]) =>
-    (await resident.items.load(refs, versions)).flatMap(({ item }) => item ?? []);
-  return { organisation, kind: "question", space, mayRead: () => true, open };
+  return {
+    organisation,
+    kind: "question",
+    space,
+    mayRead: () => true,
+    async forEach(documents, take) {
+      const nodes = await resident.items.load(
+        documents.map(({ ref }) => ref),
+        versions,
+      );
+      documents.every((document, place) => !nodes[place]?.item || take(nodes[place].item, document));
+    },
+  };
 }
 
 async function queueDuplicates(search: Search, org: string, questions: Pending[]): Promise<void> {
@@ -74,7 +84,7 @@ async function queueDuplicates(search: Search, org: string, questions: Pending[]
   await organisation.resident.access.catchUp(organisation.versions.access);
   const found = await Promise.all(
     questions.map(async ({ ref, title, space, meaning }) => {
-      const asked = { title, count: MATCHES, isWanted: (other: ItemRef) => other !== ref };
+      const asked = { title, count: MATCHES, isWanted: (other: { ref: ItemRef }) => other.ref !== ref };
       const matches = await findMatches(search, scopeOfSpace(organisation, space), {
         ...asked,
         meaning: meaning ? decodeMeaning(meaning) : undefined,

@@ -1,4 +1,3 @@
-import type { ItemRef } from "../../platform/item-ref.ts";
 import { type Admits, BestSlots } from "../reading/ranking.ts";
 
 /** A title's vector is one signed byte per dimension, and is stored in base64. */
@@ -42,19 +41,14 @@ function cosineOf(a: Int8Array, b: Int8Array): number {
 
 /** The vectors of one organisation's questions. */
 export class Meanings {
-  readonly #ofRef = new Map<ItemRef, Int8Array>();
   readonly #ofSlot: (Int8Array | undefined)[] = [];
   /** The signs of every slot, end to end: comparing them is 30 times less work than comparing vectors. */
   #signs = new Int32Array(0);
 
-  set(slot: number, ref: ItemRef, encoded: string | null): void {
+  set(slot: number, encoded: string | null): void {
     const vector = encoded ? decodeMeaning(encoded) : undefined;
     this.#ofSlot[slot] = vector;
-    if (!vector) {
-      this.#ofRef.delete(ref);
-      return;
-    }
-    this.#ofRef.set(ref, vector);
+    if (!vector) return;
     const signs = signsOf(vector);
     if (this.#signs.length < (slot + 1) * signs.length) {
       const grown = new Int32Array(2 * (slot + 1) * signs.length);
@@ -65,8 +59,8 @@ export class Meanings {
   }
 
   /** Nothing until the worker has given the question its vector. */
-  cosine(asked: Int8Array, ref: ItemRef): number | undefined {
-    const vector = this.#ofRef.get(ref);
+  cosine(asked: Int8Array, slot: number): number | undefined {
+    const vector = this.#ofSlot[slot];
     return vector && cosineOf(asked, vector);
   }
 

@@ -10,6 +10,7 @@ const MAX_DELTA = 3000;
 export type DocumentChange = [
   number: number,
   ref: ItemRef,
+  title: string,
   space: string,
   topics: string[],
   boost: number,
@@ -36,7 +37,7 @@ const versionOf = (org: string) =>
   sql`(select version from versions where org = ${org} and scope = 'search')`;
 
 const documentColumns = (model: string | undefined) =>
-  sql`number, ref, space, topics, boost, case when meaning_model = ${model ?? null} then meaning end`;
+  sql`number, ref, title, space, topics, boost, case when meaning_model = ${model ?? null} then meaning end`;
 
 /** All but the postings, which are read as queries need them. */
 export async function readWholeIndex(db: Db, { org, model }: Request): Promise<IndexChanges> {

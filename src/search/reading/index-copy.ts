@@ -1,19 +1,42 @@
-import { setImmediate } from "node:timers/promises";
-import { LRUCache } from "lru-cache";
-import { coalesce } from "../../platform/coalesce.ts";
-import { chunksOf, ensure } from "../../platform/collections.ts";
-import type { Db } from "../../platform/database/database.ts";
+import { shortHash } from "../../home/cursor.ts";
+import type { ItemNode } from "../../permissions/item-node.ts";
+import { ensure } from "../../platform/collections.ts";
 import type { ItemRef } from "../../platform/item-ref.ts";
-import { unavailable } from "../../platform/problem.ts";
+import type { TitleWords } from "../duplicates/title-words.ts";
 import { Meanings } from "../meaning/meanings.ts";
-import { forEachTerm, IMPACT_BITS, MAX_IMPACT } from "../terms.ts";
-import { type IndexChanges, readIndexChanges, readWholeIndex } from "./index-changes.ts";
-import { Vocabulary } from "./vocabulary.ts";
+import { isQuestion } from "../tables.ts";
+import { ALL_TEXT, type Field, forEachTerm, IMPACT_BITS, MAX_IMPACT, TITLE } from "../terms.ts";
+import type { SplitText } from "./highlights.ts";
+import type { IndexChanges } from "./index-changes.ts";
+import { type Term, Vocabulary } from "./vocabulary.ts";
 
 const MAX_HELD_POSTINGS = 8_000_000;
-const ROWS_PER_TURN = 10_000;
-/** Only a bulk load changes the index faster than it can be read. */
-const MAX_ATTEMPTS = 5;
+
+/** Any change in the index makes a new one, so what queries work out about it is kept on it. */
+export class Document {
+  readonly ref: ItemRef;
+  readonly isQuestion: boolean;
+  /** As indexed: for comparing, never for showing. */
+  readonly title: string;
+  readonly topics: string[];
+  node: ItemNode | undefined = undefined;
+  titleWords: TitleWords | undefined = undefined;
+  shownTitle: SplitText | undefined = undefined;
+  #hash: string | undefined = undefined;
+
+  constructor(ref: ItemRef, title: string, topics: string[]) {
+    this.ref = ref;
+    this.isQuestion = isQuestion(ref);
+    this.title = title;
+    this.topics = topics;
+  }
+
+  /** Names it in a cursor. */
+  get hash(): string {
+    this.#hash ??= shortHash(this.ref);
+    return this.#hash;
+  }
+}
 
 /**
  * What a process holds of one organisation's index. Documents sit in slots. One whose text changes moves to a
@@ -23,122 +46,66 @@ export class IndexCopy {
   version = 0;
   /** Live documents. */
   size = 0;
-  readonly refs: ItemRef[] = [];
-  readonly topics: string[][] = [];
+  readonly documents: Document[] = [];
   /** 0 in a dead slot. */
   readonly boosts: number[] = [];
   /** Positions in `spaceIds`. */
   readonly spaces: number[] = [];
   readonly spaceIds: string[] = [];
-  readonly vocabulary = new Vocabulary();
+  readonly vocabularies = { [ALL_TEXT]: new Vocabulary(ALL_TEXT), [TITLE]: new Vocabulary(TITLE) };
   readonly meanings = new Meanings();
-  /** Each posting is a slot and an impact. */
-  readonly postings = new LRUCache<string, number[]>({
-    maxSize: MAX_HELD_POSTINGS,
-    sizeCalculation: (list) => list.length + 20,
-  });
   readonly #slotOfNumber: number[] = [];
   readonly #spacePositions = new Map<string, number>();
+  readonly #held: Term[] = [];
+  #heldPostings = 0;
 
   get isMostlyDead(): boolean {
-    return this.refs.length > 2 * this.size + 10_000;
+    return this.documents.length > 2 * this.size + 10_000;
   }
 
   apply({ documents, counts }: Pick<IndexChanges, "documents" | "counts">): void {
-    for (const [term, count] of counts) this.vocabulary.set(term, count);
-    for (const [number, ref, space, topics, boost, meaning, terms] of documents) {
+    const vocabularyOf = (key: string): Vocabulary => this.vocabularies[key[0] as Field];
+    for (const [key, count] of counts) vocabularyOf(key).set(key.slice(1), count);
+    for (const [number, ref, title, space, topics, boost, meaning, terms] of documents) {
       let slot = this.#slotOfNumber[number];
       if (slot !== undefined && this.boosts[slot]) {
         this.boosts[slot] = 0;
         this.size--;
       }
       if (boost === 0) continue;
-      if (slot === undefined || terms) slot = this.refs.push(ref) - 1;
+      if (slot === undefined || terms) slot = this.documents.length;
       this.size++;
       this.#slotOfNumber[number] = slot;
+      this.documents[slot] = new Document(ref, title, topics);
       this.boosts[slot] = boost;
-      this.topics[slot] = topics;
       this.spaces[slot] = ensure(this.#spacePositions, space, () => this.spaceIds.push(space) - 1);
-      this.meanings.set(slot, ref, meaning);
+      this.meanings.set(slot, meaning);
       const start = slot << IMPACT_BITS;
-      if (terms) forEachTerm(terms, (term, impact) => this.postings.peek(term)?.push(start | impact));
+      if (terms)
+        forEachTerm(terms, (key, impact) =>
+          vocabularyOf(key)
+            .termOf(key.slice(1))
+            ?.postings?.push(start | impact),
+        );
     }
   }
 
-  hold(term: string, blocks: number[][]): number[] {
-    const list: number[] = [];
+  hold(term: Term, blocks: number[][]): void {
+    const postings: number[] = [];
     for (const block of blocks) {
       for (const entry of block) {
         const slot = this.#slotOfNumber[entry >> IMPACT_BITS];
-        if (slot !== undefined) list.push((slot << IMPACT_BITS) | (entry & MAX_IMPACT));
+        if (slot !== undefined) postings.push((slot << IMPACT_BITS) | (entry & MAX_IMPACT));
       }
     }
-    this.postings.set(term, list);
-    return list;
-  }
-}
-
-/** Postings, with the copy whose slots they name. */
-export interface Loaded {
-  index: IndexCopy;
-  lists: Map<string, number[]>;
-}
-
-/** Gives a copy at the version or later, with the postings of the terms. */
-export type LoadIndex = (version: number, terms?: string[]) => Promise<Loaded>;
-
-export function createIndexLoader(db: Db, request: { org: string; model: string | undefined }): LoadIndex {
-  let index = new IndexCopy();
-
-  function held(terms: string[]): Loaded & { missing: string[] } {
-    const lists = new Map<string, number[]>();
-    const missing: string[] = [];
-    for (const term of new Set(terms)) {
-      const list = index.postings.get(term);
-      if (list) lists.set(term, list);
-      else missing.push(term);
-    }
-    return { index, lists, missing };
+    term.postings = postings;
+    this.#held.push(term);
+    this.#heldPostings += postings.length;
   }
 
-  // In turns, because a large index would hold the event loop for a second.
-  async function loadAfresh(): Promise<void> {
-    const { version, documents, counts } = await readWholeIndex(db, request);
-    const fresh = new IndexCopy();
-    const parts = [
-      ...Array.from(chunksOf(documents, ROWS_PER_TURN), (some) => ({ documents: some, counts: [] })),
-      ...Array.from(chunksOf(counts, ROWS_PER_TURN), (some) => ({ documents: [], counts: some })),
-    ];
-    for (const part of parts) {
-      fresh.apply(part);
-      await setImmediate();
-    }
-    fresh.version = version;
-    index = fresh;
+  releaseIfFull(): void {
+    if (this.#heldPostings < MAX_HELD_POSTINGS) return;
+    for (const term of this.#held.splice(0)) term.postings = undefined;
+    this.#heldPostings = 0;
   }
-
-  const update = coalesce(async (requests: { version: number; terms: string[] }[]): Promise<Loaded> => {
-    const wanted = requests.flatMap(({ terms }) => terms);
-    const isCurrent = (): boolean => requests.every(({ version }) => version <= index.version);
-    if (index.version === 0 || index.isMostlyDead) await loadAfresh();
-    for (let attempt = 1; ; attempt++) {
-      const { lists, missing } = held(wanted);
-      if (isCurrent() && (missing.length === 0 || index.size === 0)) return { index, lists };
-      const changes = await readIndexChanges(db, request, index.version, missing);
-      if (changes) {
-        index.apply(changes);
-        index.version = changes.version;
-        for (const [position, term] of missing.entries())
-          lists.set(term, index.hold(term, changes.postings[position] ?? []));
-        return { index, lists };
-      }
-      if (attempt === MAX_ATTEMPTS) throw unavailable("search index");
-      await loadAfresh();
-    }
-  });
-
-  return async (version, terms = []) => {
-    const loaded = held(terms);
-    return index.version >= version && loaded.missing.length === 0 ? loaded : update({ version, terms });
-  };
 }

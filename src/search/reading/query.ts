@@ -1,14 +1,19 @@
+import { unavailable } from "../../platform/problem.ts";
 import { type Field, IMPACT_BITS } from "../terms.ts";
-import { isFunctionWord, stemOf } from "../text/english.ts";
+import { isFunctionWord } from "../text/english.ts";
 import { type Word, wordsOf } from "../text/words.ts";
-import type { IndexCopy, Loaded, LoadIndex } from "./index-copy.ts";
-import type { Clause } from "./ranking.ts";
+import type { Document, IndexCopy } from "./index-copy.ts";
+import type { IndexLoader } from "./index-loader.ts";
+import type { Admits, Clause } from "./ranking.ts";
 import { admitsOf, firstVisible, type Scope } from "./scope.ts";
+import type { Term, Vocabulary } from "./vocabulary.ts";
 
 /** Later words of a longer query are ignored. */
 const MAX_WORDS = 64;
 /** Of the words that nothing has, as looking for corrections is the dear part. */
 const MAX_CORRECTED = 8;
+/** Only a bulk load replaces the copy of the index faster than a query can use it. */
+const MAX_ATTEMPTS = 5;
 
 /** What a match is worth, beside 1 for the word as it was typed. */
 const WORTH = {
@@ -22,10 +27,12 @@ const WORTH = {
 /** When the word is there as typed, it is probably not meant as a spelling from the other script. */
 const RIVALLED_SCRIPT = { minFit: 0.6, worth: 0.7 };
 
-export interface Query extends Loaded {
+export interface Query {
+  index: IndexCopy;
+  admits: Admits;
   clauses: Clause[];
-  /** The words to highlight. */
-  matches: Set<string>;
+  /** The hashes of the words to highlight. */
+  matches: Set<number>;
 }
 
 export interface QueryText {
@@ -35,111 +42,155 @@ export interface QueryText {
   typing?: boolean;
 }
 
+/** One word of the query, and the terms that may stand for it. */
+interface Reading {
+  word: Word;
+  isGrammar: boolean;
+  /** Documents that have a form of it. */
+  count: number;
+  /** Its forms come first, and then the stand-ins. */
+  terms: Term[];
+  forms: number;
+  worths: number[];
+}
+
 /** BM25's inverse document frequency. */
-export function rarity(count: number, total: number): number {
+function rarity(count: number, total: number): number {
   return Math.log(1 + (Math.max(total - count, 0) + 0.5) / (count + 0.5));
 }
 
-/** Whether the scope has any of the terms. Only this may switch corrections off, or they would tell of hidden words. */
-async function isAnyVisible({ index, lists }: Loaded, scope: Scope, terms: string[]): Promise<boolean> {
-  const admits = admitsOf(index, scope);
-  const found = await firstVisible(index, scope, 1, (count) => {
-    const slots: number[] = [];
-    for (const term of terms) {
-      for (const posting of lists.get(term) ?? []) {
-        const slot = posting >> IMPACT_BITS;
-        if (index.boosts[slot] && admits(slot) && slots.push(slot) === count) return slots;
-      }
-    }
-    return slots;
-  });
-  return found.length > 0;
+function offer(reading: Reading, terms: Term[], worth: number): void {
+  for (const term of terms) {
+    reading.terms.push(term);
+    reading.worths.push(worth);
+  }
 }
 
-/** Words that may stand for the typed one, each with its worth. */
-function standIns(
-  { vocabulary }: IndexCopy,
-  { text, aliases }: Word,
-  state: { isFound: boolean; mayCorrect: boolean; isUnfinished: boolean },
-): [word: string, worth: number][] {
-  const found: [string, number][] = [];
-  const add = (words: string[], worth: number): void => {
-    for (const word of words) found.push([word, worth]);
+function readingOf(vocabulary: Vocabulary, word: Word, isUnfinished: boolean): Reading {
+  const { terms = [], count = 0 } = vocabulary.familyOf(word.text) ?? {};
+  const worths = terms.map((term): number => (term.word === word.text ? 1 : WORTH.otherForm));
+  const reading = {
+    word,
+    isGrammar: isFunctionWord(word.text),
+    count,
+    terms: terms.slice(),
+    forms: terms.length,
+    worths,
   };
-  for (const [other, fit] of vocabulary.inOtherScript(text)) {
-    if (!state.isFound) add([other], WORTH.otherScript * fit);
-    else if (fit >= RIVALLED_SCRIPT.minFit) add([other], RIVALLED_SCRIPT.worth * fit);
+  if (isUnfinished) offer(reading, vocabulary.startingWith(word.text), WORTH.beginning);
+  return reading;
+}
+
+function offerStandIns(vocabulary: Vocabulary, reading: Reading, isFound: boolean): void {
+  const { text, aliases } = reading.word;
+  for (const [term, fit] of vocabulary.inOtherScript(text)) {
+    if (!isFound) offer(reading, [term], WORTH.otherScript * fit);
+    else if (fit >= RIVALLED_SCRIPT.minFit) offer(reading, [term], RIVALLED_SCRIPT.worth * fit);
   }
-  if (state.isUnfinished) add(vocabulary.titleWordsStartingWith(text), WORTH.beginning);
-  if (state.mayCorrect) add(vocabulary.correctionsOf(text), WORTH.correction);
   // The parts of `ERR_42` would find `ERR_43`.
-  if (!state.isFound && !/\d/.test(text)) add(aliases, WORTH.part);
-  return found;
+  if (!isFound && !/\d/.test(text))
+    offer(
+      reading,
+      aliases.flatMap((alias) => vocabulary.termOf(alias) ?? []),
+      WORTH.part,
+    );
 }
 
 function clauseOf(
-  { vocabulary, size }: IndexCopy,
-  field: Field,
-  { text }: Word,
-  others: [word: string, worth: number][],
-): Map<string, number> {
-  const stem = stemOf(text);
-  const count = vocabulary.countOfStem(field, stem);
-  const scale = isFunctionWord(text) ? WORTH.functionWord : 1;
-  const terms = new Map<string, number>();
-  const offer = (word: string, weight: number): void => {
-    if (vocabulary.count(field, word) > 0 && weight * scale > (terms.get(field + word) ?? 0))
-      terms.set(field + word, weight * scale);
-  };
-  for (const form of vocabulary.formsOf(stem))
-    offer(form, rarity(count, size) * (form === text ? 1 : WORTH.otherForm));
+  { terms, worths, forms, count, isGrammar }: Reading,
+  total: number,
+  hasSubject: boolean,
+): Clause {
   // Stand-ins share one rarity, or an odd word would beat the likely one for being odd.
-  const bestWorth = others.reduce((best, [, worth]) => Math.max(best, worth), 0);
-  const sharedCount = others.reduce(
-    (most, [word, worth]) =>
-      worth >= 0.9 * bestWorth ? Math.max(most, vocabulary.count(field, word)) : most,
-    count,
+  let bestWorth = 0;
+  let sharedCount = count;
+  for (let place = forms; place < terms.length; place++)
+    bestWorth = Math.max(bestWorth, worths[place] as number);
+  for (let place = forms; place < terms.length; place++)
+    if ((worths[place] as number) >= 0.9 * bestWorth)
+      sharedCount = Math.max(sharedCount, (terms[place] as Term).count);
+  const scale = isGrammar ? WORTH.functionWord : 1;
+  const [ofForms, ofStandIns] = [scale * rarity(count, total), scale * rarity(sharedCount, total)];
+  return {
+    lists: terms.map(({ postings }, place) => ({
+      postings: postings as number[],
+      weight: (worths[place] as number) * (place < forms ? ofForms : ofStandIns),
+    })),
+    optional: hasSubject && isGrammar,
+  };
+}
+
+function firstAdmitted(
+  { documents }: IndexCopy,
+  admits: Admits,
+  lists: number[][],
+  count: number,
+): Document[] {
+  const admitted: Document[] = [];
+  for (const postings of lists) {
+    for (const posting of postings) {
+      const slot = posting >> IMPACT_BITS;
+      if (admits(slot) && admitted.push(documents[slot] as Document) === count) return admitted;
+    }
+  }
+  return admitted;
+}
+
+function termsOf(readings: Reading[]): Term[] {
+  const all: Term[] = [];
+  for (const { terms } of readings) for (const term of terms) all.push(term);
+  return all;
+}
+
+async function tryQuery(
+  loader: IndexLoader,
+  scope: Scope,
+  { text, field, typing }: QueryText,
+): Promise<Query | undefined> {
+  const index = await loader.at(scope.organisation.versions.search);
+  const vocabulary = index.vocabularies[field];
+  const admits = admitsOf(index, scope);
+  const readings: Reading[] = [];
+  for (const word of wordsOf(text)) {
+    if (readings.length < MAX_WORDS && !readings.some((earlier) => earlier.word.text === word.text))
+      readings.push(readingOf(vocabulary, word, typing === true && word.end === text.length));
+  }
+
+  // Only what the scope has may switch corrections off, or they would tell of hidden words.
+  if (!(await loader.hold(index, termsOf(readings)))) return undefined;
+  const visible = await Promise.all(
+    readings.map(({ isGrammar, terms }) => {
+      if (isGrammar) return undefined;
+      const lists = terms.map(({ postings }) => postings as number[]);
+      return firstVisible(scope, 1, (count) => firstAdmitted(index, admits, lists, count));
+    }),
   );
-  for (const [word, worth] of others) offer(word, rarity(sharedCount, size) * worth);
-  return terms;
+  let corrected = 0;
+  for (const [place, reading] of readings.entries()) {
+    const isFound = visible[place]?.length !== 0;
+    offerStandIns(vocabulary, reading, isFound);
+    if (!isFound && corrected++ < MAX_CORRECTED)
+      offer(reading, vocabulary.correctionsOf(reading.word.text), WORTH.correction);
+  }
+
+  if (!(await loader.hold(index, termsOf(readings)))) return undefined;
+  const hasSubject = readings.some(({ isGrammar }) => !isGrammar);
+  const matches = new Set<number>();
+  for (const { terms, isGrammar } of readings)
+    if (!(hasSubject && isGrammar)) for (const { hash } of terms) matches.add(hash);
+  return {
+    index,
+    admits,
+    matches,
+    clauses: readings.map((reading) => clauseOf(reading, index.size, hasSubject)),
+  };
 }
 
 /** No character is an operator, so no query is malformed. */
-export async function prepareQuery(
-  load: LoadIndex,
-  scope: Scope,
-  { text, field, typing }: QueryText,
-): Promise<Query> {
-  const version = scope.organisation.versions.search;
-  const typed = wordsOf(text);
-  const unfinished = typing && typed.at(-1)?.end === text.length ? typed.at(-1)?.text : undefined;
-  const words = [...new Map(typed.map((word) => [word.text, word])).values()].slice(0, MAX_WORDS);
-  const hasSubject = words.some((word) => !isFunctionWord(word.text));
-
-  const { index } = await load(version);
-  const forms = words.map((word) => [...clauseOf(index, field, word, []).keys()]);
-  const withForms = await load(version, forms.flat());
-  const areFound = await Promise.all(
-    words.map(
-      (word, place) => isFunctionWord(word.text) || isAnyVisible(withForms, scope, forms[place] ?? []),
-    ),
-  );
-
-  let corrected = 0;
-  const clauses = words.map((word, place): Clause => {
-    const isFound = areFound[place] as boolean;
-    const state = {
-      isFound,
-      mayCorrect: !isFound && corrected++ < MAX_CORRECTED,
-      isUnfinished: word.text === unfinished,
-    };
-    return {
-      terms: clauseOf(index, field, word, standIns(index, word, state)),
-      optional: hasSubject && isFunctionWord(word.text),
-    };
-  });
-  const termsOf = (some: Clause[]): string[] => some.flatMap(({ terms }) => [...terms.keys()]);
-  const loaded = await load(version, termsOf(clauses));
-  const matches = new Set(termsOf(clauses.filter(({ optional }) => !optional)).map((term) => term.slice(1)));
-  return { index: loaded.index, lists: loaded.lists, clauses, matches };
+export async function prepareQuery(loader: IndexLoader, scope: Scope, text: QueryText): Promise<Query> {
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    const query = await tryQuery(loader, scope, text);
+    if (query) return query;
+  }
+  throw unavailable("search index");
 }

@@ -1,28 +1,26 @@
 import FlatQueue from "flatqueue";
 import { IMPACT_BITS, MAX_IMPACT } from "../terms.ts";
-import type { Loaded } from "./index-copy.ts";
+import type { IndexCopy } from "./index-copy.ts";
 
 /** One word of a query. A document scores for the best of its terms, never for several. */
 export interface Clause {
-  /** Each term with its weight. */
-  terms: Map<string, number>;
+  lists: { postings: number[]; weight: number }[];
   /** It adds to documents that another clause found, and finds none itself. */
   optional: boolean;
 }
 
-/** Whether a live slot is in a space that may be read, and passes the filters. */
+/** Whether a slot is live, is in a space that may be read, and passes the filters. */
 export type Admits = (slot: number) => boolean;
 
 // Shared by all queries, which is safe because ranking never waits. Both are zero between calls.
 let scores = new Float32Array(0);
 let scoresInClause = new Float32Array(0);
 
-function addClause({ lists }: Loaded, { terms, optional }: Clause, found: number[]): void {
+function addClause({ lists, optional }: Clause, found: number[]): void {
   const total = scores;
   const inClause = scoresInClause;
-  const hasRivals = terms.size > 1;
-  for (const [term, weight] of terms) {
-    const list = lists.get(term) ?? [];
+  const hasRivals = lists.length > 1;
+  for (const { postings: list, weight } of lists) {
     for (let position = 0; position < list.length; position++) {
       const posting = list[position] as number;
       const slot = posting >> IMPACT_BITS;
@@ -41,25 +39,25 @@ function addClause({ lists }: Loaded, { terms, optional }: Clause, found: number
       total[slot] = before + gain;
     }
   }
-  if (hasRivals) inClause.fill(0);
+  if (hasRivals)
+    for (let position = 0; position < found.length; position++) inClause[found[position] as number] = 0;
 }
 
 /** The best admitted slots, best first. */
 export function rank(
-  loaded: Loaded,
+  { boosts }: IndexCopy,
   clauses: Clause[],
   admits: Admits,
   count: number,
   { boosted } = { boosted: true },
 ): number[] {
-  const { boosts } = loaded.index;
   if (scores.length < boosts.length) {
     scores = new Float32Array(Math.ceil(boosts.length * 1.2));
     scoresInClause = new Float32Array(scores.length);
   }
   const found: number[] = [];
-  for (const clause of clauses) if (!clause.optional) addClause(loaded, clause, found);
-  for (const clause of clauses) if (clause.optional) addClause(loaded, clause, found);
+  for (const clause of clauses) if (!clause.optional) addClause(clause, found);
+  for (const clause of clauses) if (clause.optional) addClause(clause, found);
 
   const best = new BestSlots(count);
   for (const slot of found) {

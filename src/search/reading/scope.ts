@@ -1,10 +1,7 @@
 import type { Item } from "../../permissions/item-index.ts";
 import type { AsPerson, InOrganisation } from "../../permissions/permissions.ts";
 import { forEachVisible } from "../../permissions/visible.ts";
-import { chunksOf } from "../../platform/collections.ts";
-import type { ItemRef } from "../../platform/item-ref.ts";
-import { isQuestion } from "../tables.ts";
-import type { IndexCopy } from "./index-copy.ts";
+import type { Document, IndexCopy } from "./index-copy.ts";
 import type { Admits } from "./ranking.ts";
 
 export interface Filters {
@@ -18,10 +15,10 @@ export interface Filters {
 /** What a query may find. */
 export interface Scope extends Filters {
   organisation: InOrganisation;
-  /** Only spares work, because the index may lag: `open` decides. */
+  /** Only spares work, because the index may lag: `forEach` decides. */
   mayRead(space: string): boolean;
-  /** Those of the items that may be shown, in order. */
-  open(refs: ItemRef[]): Promise<Item[]>;
+  /** Calls `take`, in order, for each document that may be shown, until it returns false. */
+  forEach(documents: Document[], take: (item: Item, document: Document) => boolean): Promise<void>;
 }
 
 export function scopeOf(caller: AsPerson, { kind, space, topic, within }: Filters): Scope {
@@ -31,17 +28,13 @@ export function scopeOf(caller: AsPerson, { kind, space, topic, within }: Filter
     space,
     topic,
     mayRead: (id) => caller.viewer.holds("reader", id) && (within?.(id) ?? true),
-    async open(refs) {
-      const items: Item[] = [];
-      const candidates = refs.map((ref) => ({ ref, node: undefined }));
-      await forEachVisible(caller, candidates, (item) => items.push(item) > 0);
-      return items;
-    },
+    forEach: (documents, take) => forEachVisible(caller, documents, take),
   };
 }
 
-export function admitsOf({ spaces, spaceIds, refs, topics }: IndexCopy, scope: Scope): Admits {
-  const readable: boolean[] = [];
+export function admitsOf({ spaces, spaceIds, documents, boosts }: IndexCopy, scope: Scope): Admits {
+  const { kind, topic } = scope;
+  const readable: (boolean | undefined)[] = new Array(spaceIds.length);
   return (slot) => {
     const position = spaces[slot] as number;
     if (readable[position] === undefined) {
@@ -50,40 +43,43 @@ export function admitsOf({ spaces, spaceIds, refs, topics }: IndexCopy, scope: S
     }
     return (
       readable[position] &&
-      (!scope.kind || isQuestion(refs[slot] as ItemRef) === (scope.kind === "question")) &&
-      (!scope.topic || (topics[slot] as string[]).includes(scope.topic))
+      boosts[slot] !== 0 &&
+      (!kind || (documents[slot] as Document).isQuestion === (kind === "question")) &&
+      (!topic || (documents[slot] as Document).topics.includes(topic))
     );
   };
 }
 
-const GROWTH = 4;
-const OPENED_AT_ONCE = 1000;
+export interface Found {
+  item: Item;
+  candidate: Document;
+}
 
-/**
- * Permissions come before the limit: it asks `bestSlots` for more and more until `count` may be shown,
- * or none is left.
- */
+const GROWTH = 4;
+
+/** Permissions come before the limit: it asks for more and more of the best until `count` may be shown, or none is left. */
 export async function firstVisible(
-  index: IndexCopy,
   scope: Scope,
   count: number,
-  bestSlots: (count: number) => number[],
-  isWanted: (ref: ItemRef) => boolean = () => true,
-): Promise<Item[]> {
-  const items: Item[] = [];
-  const tried = new Set<ItemRef>();
+  best: (count: number) => Document[],
+  isWanted?: (document: Document) => boolean,
+): Promise<Found[]> {
+  const { space, topic } = scope;
+  const found: Found[] = [];
+  const take = (item: Item, candidate: Document): boolean => {
+    if ((!space || item.space.id === space) && (!topic || item.topics.includes(topic)))
+      found.push({ item, candidate });
+    return found.length < count;
+  };
+  const tried = new Set<string>();
   for (let asked = count; ; asked *= GROWTH) {
-    const slots = bestSlots(asked);
-    const refs = slots.map((slot) => index.refs[slot] as ItemRef).filter((ref) => !tried.has(ref));
-    for (const ref of refs) tried.add(ref);
-    for (const some of chunksOf(refs.filter(isWanted), OPENED_AT_ONCE)) {
-      for (const item of await scope.open(some)) {
-        const passes =
-          (scope.space ?? item.space.id) === item.space.id &&
-          (!scope.topic || item.topics.includes(scope.topic));
-        if (passes && items.push(item) === count) return items;
-      }
-    }
-    if (slots.length < asked) return items;
+    const documents = best(asked);
+    const isFirstTry = asked === count && !isWanted;
+    await scope.forEach(
+      isFirstTry ? documents : documents.filter((one) => !tried.has(one.ref) && (isWanted?.(one) ?? true)),
+      take,
+    );
+    if (found.length === count || documents.length < asked) return found;
+    for (const { ref } of documents) tried.add(ref);
   }
 }

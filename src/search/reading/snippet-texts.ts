@@ -1,40 +1,51 @@
 import { LRUCache } from "lru-cache";
+import type { Item } from "../../permissions/item-index.ts";
+import { coalesce } from "../../platform/coalesce.ts";
+import { ensure } from "../../platform/collections.ts";
 import type { Db } from "../../platform/database/database.ts";
-import type { Threads } from "../../qa/reading/threads.ts";
 import { readBodies } from "../indexing/sources.ts";
+import { type SplitText, splitText } from "./highlights.ts";
+import type { Document } from "./index-copy.ts";
+import type { Found } from "./scope.ts";
 
 const MAX_CHARACTERS_EACH = 20_000;
-const MAX_HELD_CHARACTERS = 40_000_000;
+const MAX_HELD_CHARACTERS = 25_000_000;
 
-/** The text of each question and its answers, by id. */
-export type SnippetTexts = (org: string, questions: string[]) => Promise<Map<string, string>>;
+/** For each question, its text and its answers'; nothing for a page. */
+export type SnippetTexts = (org: string, found: Found[]) => Promise<(SplitText | undefined)[]>;
 
-/** They come from the posts and not from the index, so a deleted answer is never quoted, however far the index lags. */
-export function createSnippetTexts(
-  db: Db,
-  { stampsOf }: Pick<Threads, "stampsOf">,
-  plainText: (markdown: string) => string,
-): SnippetTexts {
-  const held = new LRUCache<string, { stamp: number; text: string }>({
+/**
+ * They come from the posts and not from the index. Editing or deleting a post renews its question's item, so
+ * old text is never quoted, however far the index lags.
+ */
+export function createSnippetTexts(db: Db, plainText: (markdown: string) => string): SnippetTexts {
+  const held = new LRUCache<Document, { item: Item; body: SplitText }>({
     maxSize: MAX_HELD_CHARACTERS,
-    sizeCalculation: ({ text }) => text.length + 100,
+    sizeCalculation: ({ body }) => body.text.length + 200,
   });
 
-  return async (org, questions) => {
-    const stamps = await Promise.all(questions.map((id) => stampsOf(org, id)));
-    const texts = new Map<string, string>();
-    const outdated = new Map<string, number>();
-    for (const [place, id] of questions.entries()) {
-      const stamp = stamps[place]?.contentStamp ?? 0;
-      const copy = held.get(org + id);
-      if (copy?.stamp === stamp) texts.set(id, copy.text);
-      else outdated.set(id, stamp);
-    }
-    for (const [id, source] of await readBodies(db, org, [...outdated.keys()], MAX_CHARACTERS_EACH)) {
-      const text = plainText(source).replace(/\s{2,}|[^\S ]/g, " ");
-      held.set(org + id, { stamp: outdated.get(id) as number, text });
-      texts.set(id, text);
-    }
-    return texts;
+  const readTogether = coalesce(async (requests: { org: string; ids: string[] }[]) => {
+    const idsByOrg = new Map<string, Set<string>>();
+    for (const { org, ids } of requests) for (const id of ids) ensure(idsByOrg, org, () => new Set()).add(id);
+    const reads = [...idsByOrg].map(
+      async ([org, ids]) => [org, await readBodies(db, org, [...ids], MAX_CHARACTERS_EACH)] as const,
+    );
+    return new Map(await Promise.all(reads));
+  });
+
+  return async (org, found) => {
+    const bodies = found.map(({ item, candidate }) => {
+      const copy = held.get(candidate);
+      return copy?.item === item ? copy.body : undefined;
+    });
+    const missing = found.filter(({ candidate }, place) => candidate.isQuestion && !bodies[place]);
+    if (missing.length === 0) return bodies;
+    const sources = (await readTogether({ org, ids: missing.map(({ item }) => item.id) })).get(org);
+    return found.map(({ item, candidate }, place) => {
+      if (bodies[place] || !candidate.isQuestion) return bodies[place];
+      const body = splitText(plainText(sources?.get(item.id) ?? "").replace(/\s{2,}|[^\S ]/g, " "));
+      held.set(candidate, { item, body });
+      return body;
+    });
   };
 }

@@ -39,3 +39,8 @@ export function stemOf(word: string): string {
     .replace(/(?<=[a-z]{3})is(?=e[sd]?$|ing$|ations?$)/, "iz");
   return /^[a-z]+$/.test(joined) && !FUNCTION_WORDS.has(joined) ? stem(joined) : joined;
 }
+
+/** Unlike stemming, this works on a misspelt word. */
+export function withoutEnding(word: string): string {
+  return word.replace(/(?<=.{4})(?:ment|ation|ing|ed|e?s)s?$/, "");
+}

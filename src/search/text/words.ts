@@ -89,7 +89,8 @@ const wordsOfRun = new Map<string, Word[]>();
 /** The one normaliser: the index, queries, the duplicate check and highlighting all use it. Places count from `offset`. */
 export function forEachWord(written: string, take: (word: Word, offset: number) => void): void {
   if (wordsOfRun.size > MAX_REMEMBERED_RUNS) wordsOfRun.clear();
-  for (const { 0: run, index } of written.matchAll(RUN)) {
+  for (const match of written.matchAll(RUN)) {
+    const run = match[0];
     let words = wordsOfRun.get(run);
     if (!words) {
       // A copy, because a slice of a string keeps the whole text in memory.
@@ -97,7 +98,7 @@ export function forEachWord(written: string, take: (word: Word, offset: number) 
       words = splitRun(copy);
       wordsOfRun.set(copy, words);
     }
-    for (const word of words) take(word, index);
+    for (const word of words) take(word, match.index);
   }
 }
 
@@ -107,4 +108,11 @@ export function wordsOf(written: string): Word[] {
     words.push({ text, start: offset + start, end: offset + end, aliases }),
   );
   return words;
+}
+
+/** FNV-1a, cut to the size that JavaScript engines keep as a small integer. */
+export function hashOf(word: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < word.length; at++) hash = Math.imul(hash ^ word.charCodeAt(at), 0x01000193);
+  return hash >>> 2;
 }

@@ -1,5 +1,6 @@
 import { coalesce } from "../platform/coalesce.ts";
-import type { Database } from "../platform/database/database.ts";
+import { ensure } from "../platform/collections.ts";
+import type { Database, Statement } from "../platform/database/database.ts";
 import type { Direction } from "./tables.ts";
 
 export interface PostPlace {
@@ -14,7 +15,7 @@ export interface Stamps {
   contentStamp: number;
 }
 
-export type VoteRow = [post: string, dir: Direction, counted: Direction, up: number, down: number];
+export type VoteRow = [number: number, dir: Direction, counted: Direction, up: number, down: number];
 
 /** The small reads of every view and vote. Each begins after its call. None may be used inside a transaction. */
 export interface Lookups {
@@ -58,7 +59,7 @@ const LOOKUPS: Record<keyof Lookups, { key: string[]; query: string }> = {
     query: `
       select json_build_object('stamp', stamp, 'votes', (
         select json_agg((
-          select json_build_array(id, dir, counted, up, down) from qa_posts where org = votes.org and id = votes.post
+          select json_build_array(number, dir, counted, up, down) from qa_posts where org = votes.org and id = votes.post
         )) from votes
         where org = wanted.org and person = wanted.person and question = wanted.question and (dir <> 0 or counted <> 0)
       )) from questions where org = wanted.org and id = wanted.question`,
@@ -68,43 +69,46 @@ const LOOKUPS: Record<keyof Lookups, { key: string[]; query: string }> = {
 const KINDS = Object.values(LOOKUPS);
 
 /** The subquery around each parameter hides its length, or PostgreSQL would plan every batch afresh. */
-function statementText(): string {
+function statementFor(kinds: number[]): Statement {
   let parameters = 0;
-  const lists = KINDS.map(({ key, query }) => {
+  const lists = KINDS.map(({ key, query }, kind) => {
+    if (!kinds.includes(kind)) return "null";
     const columns = key.map(() => `(select $${++parameters}::text[])`);
     return `array(select (${query}) from unnest(${columns.join()}) as wanted (${key.join()}))`;
   });
-  return `select json_build_array(${lists.join()}) as lists`;
+  return { name: `qa-lookups-${kinds.join("")}`, text: `select json_build_array(${lists.join()}) as lists` };
 }
 
-const STATEMENT = { name: "qa-lookups", text: statementText() };
-
-const emptyBatch = () =>
-  KINDS.map(({ key }) => ({
-    columns: key.map((): string[] => []),
-    promised: new Map<string, Promise<unknown>>(),
-  }));
+interface Wanted {
+  columns: string[][];
+  /** By the key's last part. A key that differs only in another part is simply asked for again. */
+  latest: Map<string, { position: number; promise: Promise<unknown> }>;
+}
 
 /** A round trip costs more than any of these reads, so all kinds that arrive together share one. */
 export function createLookups({ runPrepared }: Pick<Database, "runPrepared">): Lookups {
-  let waiting = emptyBatch();
+  const statements = new Map<string, Statement>();
+  let waiting: Wanted[] = [];
+
   const lookUpTogether = coalesce<void, unknown[][]>(async () => {
+    const kinds = Object.keys(waiting).map(Number);
     const values = waiting.flatMap(({ columns }) => columns);
-    waiting = emptyBatch();
-    const [row] = await runPrepared<{ lists: unknown[][] }>(STATEMENT, values);
+    waiting = [];
+    const statement = ensure(statements, kinds.join(""), () => statementFor(kinds));
+    const [row] = await runPrepared<{ lists: unknown[][] }>(statement, values);
     return row?.lists ?? [];
   });
 
   function lookUp(kind: number, key: string[]): Promise<unknown> {
-    const { columns, promised } = waiting[kind] as (typeof waiting)[number];
-    const name = key.join("\0");
-    let promise = promised.get(name);
-    if (!promise) {
-      const position = promised.size;
-      for (const [index, column] of columns.entries()) column.push(key[index] as string);
-      promise = lookUpTogether().then((lists) => lists[kind]?.[position]);
-      promised.set(name, promise);
-    }
+    waiting[kind] ??= { columns: key.map(() => []), latest: new Map() };
+    const { columns, latest } = waiting[kind];
+    const name = key.at(-1) as string;
+    const same = latest.get(name);
+    if (same && key.every((part, index) => columns[index]?.[same.position] === part)) return same.promise;
+    const position = columns[0]?.length ?? 0;
+    for (let index = 0; index < key.length; index++) columns[index]?.push(key[index] as string);
+    const promise = lookUpTogether().then((lists) => lists[kind]?.[position]);
+    latest.set(name, { position, promise });
     return promise;
   }
 

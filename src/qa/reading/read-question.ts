@@ -1,5 +1,5 @@
 import type { AsPerson } from "../../permissions/permissions.ts";
-import { followQuestion } from "../posts.ts";
+import { followQuestion, visibleQuestion } from "../posts.ts";
 import type { Qa } from "../qa.ts";
 import type { ThreadQuery } from "./answer-paging.ts";
 import type { Reading } from "./thread.ts";
@@ -11,9 +11,9 @@ export async function readQuestion(
   id: string,
   query: ThreadQuery,
 ): Promise<Reading | { mergedInto: string }> {
-  const item = await followQuestion(qa, caller, id);
-  if (item.id !== id) return { mergedInto: item.id };
-  return qa.threads.read(caller, item, query, caller.viewer.person.id);
+  const item = await visibleQuestion(caller, id);
+  if (!item) return { mergedInto: (await followQuestion(qa, caller, id)).id };
+  return await qa.threads.read(caller, item, query, caller.viewer.person.id);
 }
 
 export async function viewQuestion(qa: Qa, caller: AsPerson, id: string): Promise<void> {

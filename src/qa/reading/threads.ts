@@ -3,13 +3,13 @@ import type { Item } from "../../permissions/item-index.ts";
 import type { InOrganisation } from "../../permissions/permissions.ts";
 import { notFound } from "../../platform/problem.ts";
 import type { Stores } from "../../platform/stores.ts";
-import type { Lookups } from "../lookups.ts";
+import type { Lookups, Stamps } from "../lookups.ts";
 import { loadNames } from "../names.ts";
 import { pageOfAnswers, type ThreadQuery } from "./answer-paging.ts";
 import { createBodies } from "./bodies.ts";
 import type { Entry, Order } from "./order.ts";
 import type { Orders } from "./orders.ts";
-import { createOwnVotes, type OwnVotes } from "./own-votes.ts";
+import { createOwnVotes, type Voters, votesOnPage } from "./own-votes.ts";
 import { figuresOf, type Reading, type ShownPost, type Thread } from "./thread.ts";
 
 /** It checks no permission: whoever calls it has opened the item. */
@@ -18,27 +18,23 @@ export interface Threads {
   read(organisation: InOrganisation, question: Item, query: ThreadQuery, person?: string): Promise<Reading>;
 }
 
+/** What all readers of a page share. `numbers` are those of its posts, the question first. */
+interface SharedPage {
+  thread: Thread;
+  numbers: number[];
+  stamp: number;
+}
+
 interface FirstPage {
   order: Order;
   item: Item;
   access: number;
-  thread: Promise<Thread>;
+  shared: Promise<SharedPage>;
 }
 
 const MAX_HELD_CHARACTERS = 16_000_000;
 
 const iso = (time: number): string => new Date(time).toISOString();
-
-function votesOnPage(shared: Thread, sharedStamp: number, { byPost, stamp }: OwnVotes): Reading["own"] {
-  const own: Reading["own"] = [];
-  for (let position = 0; position <= shared.answers.length; position++) {
-    const post = position === 0 ? shared : (shared.answers[position - 1] as ShownPost);
-    const vote = byPost.get(post.id);
-    if (!vote) continue;
-    own.push({ position, dir: vote.dir, totals: vote.isCounted && sharedStamp >= stamp ? undefined : vote });
-  }
-  return own;
-}
 
 /** A view of a hot question costs one shared lookup of stamps. All else is kept until a stamp moves. */
 export function createThreads(
@@ -47,7 +43,7 @@ export function createThreads(
   orders: Orders,
 ): Threads {
   const readBodies = createBodies(stores);
-  const readOwnVotes = createOwnVotes(lookups);
+  const ownVotes = createOwnVotes(lookups);
   const firstPages = new LRUCache<string, FirstPage>({ maxSize: MAX_HELD_CHARACTERS });
 
   async function assemble(
@@ -55,7 +51,7 @@ export function createThreads(
     item: Item,
     order: Order,
     query: ThreadQuery,
-  ): Promise<Thread> {
+  ): Promise<SharedPage> {
     const { entries, next } = pageOfAnswers(order.answers, query);
     const posts = [order.question, ...entries];
     const authors = posts.map((entry) => entry[7]);
@@ -73,7 +69,7 @@ export function createThreads(
       ...figuresOf(up, down, 0),
     });
     const { acceptedAnswer, closed } = order.state;
-    return {
+    const thread = {
       ...show(order.question),
       title: item.title,
       url: item.url,
@@ -85,26 +81,27 @@ export function createThreads(
       answers: entries.map(show),
       next,
     };
+    return { thread, numbers: posts.map((entry) => entry[1]), stamp: order.stamp };
   }
 
-  function sharedThread(
+  function sharedPage(
     entered: InOrganisation,
     item: Item,
     order: Order,
     query: ThreadQuery,
-  ): Promise<Thread> {
+  ): Promise<SharedPage> {
     if (query.cursor) return assemble(entered, item, order, query);
     const key = `${query.sort}${query.limit}:${entered.org}${item.id}`;
     const { access } = entered.versions;
     const held = firstPages.get(key);
-    if (held?.order === order && held.item === item && held.access >= access) return held.thread;
+    if (held?.order === order && held.item === item && held.access >= access) return held.shared;
 
-    const page = { order, item, access, thread: assemble(entered, item, order, query) };
+    const page = { order, item, access, shared: assemble(entered, item, order, query) };
     // It keeps its order alive, so that counts too.
     const orderSize = 1000 + 100 * order.answers.length;
     firstPages.set(key, page, { size: orderSize });
-    page.thread.then(
-      (thread) => {
+    page.shared.then(
+      ({ thread }) => {
         const size = thread.answers.reduce(
           (sum, { body }) => sum + body.length,
           thread.body.length + orderSize,
@@ -113,7 +110,35 @@ export function createThreads(
       },
       () => firstPages.delete(key),
     );
-    return page.thread;
+    return page.shared;
+  }
+
+  // Requests whose lookups went together have the same stamps, and so need to find their page only once.
+  let latest:
+    | {
+        stamps: Stamps;
+        entered: InOrganisation;
+        item: Item;
+        query: ThreadQuery;
+        page: Promise<SharedPage>;
+        voters: Voters;
+      }
+    | undefined;
+
+  function find(entered: InOrganisation, item: Item, query: ThreadQuery, stamps: Stamps) {
+    const isSame =
+      latest?.stamps === stamps &&
+      latest.item === item &&
+      latest.entered.versions === entered.versions &&
+      latest.query.sort === query.sort &&
+      latest.query.limit === query.limit &&
+      latest.query.cursor === query.cursor;
+    if (latest && isSame) return latest;
+    const page = Promise.resolve(orders.of(entered.org, item.id, stamps)).then((order) =>
+      sharedPage(entered, item, order, query),
+    );
+    latest = { stamps, entered, item, query, page, voters: ownVotes.votersOf(entered.org, item.id) };
+    return latest;
   }
 
   return {
@@ -125,13 +150,12 @@ export function createThreads(
         person && lookups.voterStampOf(org, person),
       ]);
       if (!stamps) throw notFound("question");
-      const order = await orders.of(org, item.id, stamps);
-      const shared = await sharedThread(entered, item, order, query);
+      const { page, voters } = find(entered, item, query, stamps);
+      const { thread: shared, numbers, stamp } = await page;
       if (!person || !voterStamp) return { shared, own: [] };
-      return {
-        shared,
-        own: votesOnPage(shared, order.stamp, await readOwnVotes([org, item.id, person], stamps, voterStamp)),
-      };
+      const votes =
+        voters.known(person, stamps, voterStamp) ?? (await ownVotes.load(org, item.id, person, voterStamp));
+      return { shared, own: votesOnPage(numbers, stamp, votes) };
     },
   };
 }

@@ -37,6 +37,8 @@ export interface Credentials {
   issue(details: NewCredential, transaction?: Db): Promise<{ secret: string; expiresAt: Date | null }>;
   /** Nothing if the secret is unknown, expired or revoked, as of a moment after the call. */
   check(secret: string): Promise<{ credential: Credential; entered: InOrganisation } | undefined>;
+  /** As it was last read, so it may have been revoked since. */
+  peek(secret: string): Credential | undefined;
   revoke(credential: Pick<Credential, "org" | "hash">): Promise<void>;
   deleteExpired(): Promise<void>;
 }
@@ -99,6 +101,8 @@ export function createCredentials(db: Db, permissions: Permissions, clock: Clock
         .execute();
       return { secret, expiresAt };
     },
+
+    peek: (secret) => remembered.peek(secret),
 
     async check(secret) {
       const credential = remembered.get(secret) ?? (await read(secret));

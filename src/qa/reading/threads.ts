@@ -12,10 +12,21 @@ import type { Orders } from "./orders.ts";
 import { createOwnVotes, type Voters, votesOnPage } from "./own-votes.ts";
 import { figuresOf, type Reading, type ShownPost, type Thread } from "./thread.ts";
 
+/** The stamps of a question and of its reader. */
+export type ReadingStamps = Promise<[Stamps | null, (number | null)?]>;
+
 /** It checks no permission: whoever calls it has opened the item. */
 export interface Threads {
   stampsOf: Lookups["stampsOf"];
-  read(organisation: InOrganisation, question: Item, query: ThreadQuery, person?: string): Promise<Reading>;
+  stampsFor(org: string, question: string, person?: string): ReadingStamps;
+  /** `early` is the result of `stampsFor`, if this request has asked for it already. */
+  read(
+    organisation: InOrganisation,
+    question: Item,
+    query: ThreadQuery,
+    person?: string,
+    early?: ReadingStamps,
+  ): Promise<Reading>;
 }
 
 /** What all readers of a page share. `numbers` are those of its posts, the question first. */
@@ -141,14 +152,15 @@ export function createThreads(
     return latest;
   }
 
+  const stampsFor: Threads["stampsFor"] = (org, question, person) =>
+    Promise.all([lookups.stampsOf(org, question), person ? lookups.voterStampOf(org, person) : null]);
+
   return {
     stampsOf: lookups.stampsOf,
-    async read(entered, item, query, person) {
+    stampsFor,
+    async read(entered, item, query, person, early) {
       const { org } = entered;
-      const [stamps, voterStamp] = await Promise.all([
-        lookups.stampsOf(org, item.id),
-        person && lookups.voterStampOf(org, person),
-      ]);
+      const [stamps, voterStamp] = await (early ?? stampsFor(org, item.id, person));
       if (!stamps) throw notFound("question");
       const { page, voters } = find(entered, item, query, stamps);
       const { thread: shared, numbers, stamp } = await page;

@@ -7,7 +7,7 @@ import { recountAndPublish } from "../../src/qa/vote-consumer.ts";
 import { tracesOf } from "../privacy/traces.ts";
 import { useFoyer } from "../support/foyer.ts";
 import { keyOf } from "../support/inside.ts";
-import { CROWD, range, user } from "../support/records.ts";
+import { CROWD, range, space, user } from "../support/records.ts";
 import { qaOrganisation } from "./support.ts";
 
 const foyer = useFoyer();
@@ -91,6 +91,21 @@ test("concurrent readers each get their own votes", async () => {
       answers: [{ body: '{"myVote":1}', myVote: [1, -1, 0][Math.floor((turn % 30) / 10)] }],
     })),
   );
+});
+
+test("a token's holder sees their own votes, and loses the hot page with their access", async () => {
+  const org = await qaOrganisation(foyer);
+  const question = await org.ask();
+  const answer = await org.answer(question);
+  const cy = await org.withToken("cy");
+  await cy.get(`/questions/${question}`);
+  await cy.post(`/answers/${answer}/vote`, { dir: -1 });
+  expect((await cy.get(`/questions/${question}`)).answers).toMatchObject([{ myVote: -1, down: 1 }]);
+  expect((await cy.send("GET", "/questions/%00")).status).toBe(400);
+  await org.sync(space("help", ["user:ann"]));
+  expect((await cy.send("GET", `/questions/${question}`)).status).toBe(404);
+  await org.sync(user("cy", { active: false }));
+  expect((await cy.send("GET", `/questions/${question}`)).status).toBe(401);
 });
 
 test("an erased person's posts and votes stay, with nothing that names them", async () => {

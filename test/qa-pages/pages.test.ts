@@ -301,7 +301,9 @@ describe("signed out", () => {
   test("a duplicate stops naming its original as soon as that is deleted", async () => {
     const { org, id, read } = await publicSite();
     const original = await org.ask({ title: "The original" });
-    await org.as("mo").post(`/questions/${id}/close`, { duplicateOf: original });
+    await org.patch("/admin/settings", { privileges: { close: 0 } });
+    for (const person of ["bob", "cy", "mo"])
+      await org.as(person).post(`/questions/${id}/close`, { duplicateOf: original });
     expect(wordsOf(await read())).toContain("The original");
     await org.as("ann").delete(`/questions/${original}`);
     expect(wordsOf(await read())).not.toContain("The original");

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { idsOf } from "../support/client.ts";
 import { useFoyer } from "../support/foyer.ts";
+import { keyOf } from "../support/inside.ts";
 import { CROWD } from "../support/records.ts";
 import { answerIds, qaOrganisation } from "./support.ts";
 
@@ -97,6 +98,32 @@ describe("merging", () => {
     await org.refresh();
     expect((await org.read(b)).answers).toMatchObject([{ id: answer, up: 30 }]);
   });
+});
+
+test("a renamed topic takes its followers along, and the rename is audited", async () => {
+  const org = await qaOrganisation(foyer);
+  const { db } = foyer.services;
+  const follow = { org: await keyOf(foyer, org), kind: "followedTopic", present: true, version: 1 };
+  const follows = [
+    ["ann", "k8s"],
+    ["bob", "k8s"],
+    ["bob", "kube"],
+  ].map(([person, target]) => ({ ...follow, person, target }));
+  await db.insertInto("marks").values(follows).execute();
+  await org.as("dee").post("/topics/k8s/rename", { to: "kube" });
+  const marks = await db
+    .selectFrom("marks")
+    .selectAll()
+    .where("org", "=", follow.org)
+    .orderBy("person")
+    .execute();
+  expect(marks.filter(({ present }) => present)).toMatchObject([
+    { person: "ann", target: "kube" },
+    { person: "bob", target: "kube" },
+  ]);
+  expect(await org.all("/admin/audit")).toContainEqual(
+    expect.objectContaining({ action: "topic.renamed", after: { id: "kube" } }),
+  );
 });
 
 test("anyone flags a post, and the space's admins dismiss the flags or delete it", async () => {

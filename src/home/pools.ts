@@ -1,4 +1,4 @@
-import { decodeTaste, tasteKey } from "../aggregate/tastes/format.ts";
+import { decodeTaste, TASTE_WINDOW, tasteKey } from "../aggregate/tastes/format.ts";
 import type { Ranking } from "../aggregate/top-lists.ts";
 import type { AsPerson, Resident } from "../permissions/permissions.ts";
 import type { ReadKey } from "../platform/cache/batched-reader.ts";
@@ -23,6 +23,14 @@ interface Held {
   contests: WeakMap<Formula, Contest>;
   /** Null for those who had none during this ranking. */
   tastes: Map<string, ReadyTaste | null>;
+}
+
+function poolOf(
+  contest: Contest,
+  taste: ReadyTaste | null | undefined,
+  { rankedAt }: Week,
+): Pool | undefined {
+  return taste && taste.lastReadAt > rankedAt - TASTE_WINDOW ? new Pool(contest, taste) : undefined;
 }
 
 /** A taste changes only with its edition, so it is read from the cache once and not on every request. */
@@ -52,7 +60,7 @@ export function createPools(readKey: ReadKey): Pools {
       taste = value && readyTaste(decodeTaste(value));
       if (taste !== undefined) held.tastes.set(person, taste);
     }
-    return taste ? new Pool(contest, taste) : undefined;
+    return poolOf(contest, taste, week);
   }
 
   return (caller, week, formula, patience) => {
@@ -60,6 +68,6 @@ export function createPools(readKey: ReadKey): Pools {
     const contest = held?.week === week ? held.contests.get(formula) : undefined;
     const taste = held?.tastes.get(caller.viewer.person.id);
     if (!contest || taste === undefined) return load(caller, week, formula, patience);
-    return taste ? new Pool(contest, taste) : undefined;
+    return poolOf(contest, taste, week);
   };
 }

@@ -181,6 +181,14 @@ describe("the personal order", () => {
     expect(await foyer.services.tastes.learnIfDue(key)).toBe(false);
   });
 
+  test("a taste lapses 90 days after the person's last read", async () => {
+    const org = await twoCamps();
+    foyer.now = LAST_MONTH + 91 * DAY;
+    await org.report(views("prices", 5, foyer.now - 3 * HOUR), views("release", 2));
+    await org.refresh();
+    expect(await trendingFor(org, "ann")).toEqual(["prices", "release"]);
+  });
+
   test("a taste is erased with its person", async () => {
     const org = await twoCamps();
     const keys = [tasteKey(await keyOf(foyer, org), "ann")];

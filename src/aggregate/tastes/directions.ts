@@ -6,7 +6,7 @@ import { DIMENSIONS, UNIT } from "./format.ts";
 export type Reads = number[];
 
 /** The axes are found from this many people, and everyone is then placed along them. */
-const SAMPLE = 3000;
+export const SAMPLE = 3000;
 const ROUNDS = 4;
 const NEGLIGIBLE = 1e-6;
 
@@ -96,10 +96,12 @@ export async function directionsOf(people: Reads[], pageCount: number): Promise<
     addTo(average, place, 1 / people.length);
     if (places.push(place) % PEOPLE_PER_TURN === 0) await setImmediate();
   }
-  return places.map((place) => {
+  const directions: Int8Array[] = [];
+  for (const place of places) {
     if (dot(place, place) > 0) addTo(place, average, -1);
-    return inBytes(normalise(place), UNIT);
-  });
+    if (directions.push(inBytes(normalise(place), UNIT)) % PEOPLE_PER_TURN === 0) await setImmediate();
+  }
+  return directions;
 }
 
 function inBytes(vector: Float64Array, factor: number): Int8Array {

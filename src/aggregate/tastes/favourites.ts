@@ -1,4 +1,4 @@
-import type { Reads } from "./directions.ts";
+import { type Reads, SAMPLE } from "./directions.ts";
 import { FAVOURITES } from "./format.ts";
 
 function tally(reads: Reads, tagOfPage: number[], counts = new Map<number, number>()): Map<number, number> {
@@ -17,7 +17,7 @@ export function favouritesAmong(
 ): (reads: Reads) => number[] {
   const overall = new Map<number, number>();
   let total = 0;
-  for (const reads of everyone) {
+  for (const reads of everyone.slice(0, SAMPLE)) {
     tally(reads, tagOfPage, overall);
     total += reads.length;
   }

@@ -1,12 +1,14 @@
 import { crc32 } from "node:zlib";
 import { ORDER_LENGTH } from "../../platform/cache/cache.ts";
-import { SECOND } from "../../platform/clock.ts";
+import { DAY, SECOND } from "../../platform/clock.ts";
 import { encodePart } from "../list-format.ts";
 
 export const DIMENSIONS = 48;
 /** A direction is a vector of at most this length, in signed bytes. */
 export const UNIT = 127;
 export const FAVOURITES = 4;
+/** A taste is learnt from the reads of this long, and lapses when the last of them is older. */
+export const TASTE_WINDOW = 90 * DAY;
 
 /** What one person tends to read, in about 100 bytes. It names no page. */
 export interface Taste {

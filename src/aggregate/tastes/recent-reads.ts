@@ -1,11 +1,11 @@
-import { DAY, SECOND } from "../../platform/clock.ts";
+import { SECOND } from "../../platform/clock.ts";
 import { anyOf } from "../../platform/database/database.ts";
 import type { ItemRef } from "../../platform/item-ref.ts";
 import type { Stores } from "../../platform/stores.ts";
 import type { Reads } from "./directions.ts";
+import { TASTE_WINDOW } from "./format.ts";
 
 // These bound the work and the memory, however much an organisation reads.
-const WINDOW = 90 * DAY;
 const MAX_PAGES = 4000;
 const MAX_READS_EACH = 120;
 const MAX_PEOPLE = 200_000;
@@ -35,7 +35,7 @@ export async function recentReads(
   org: string,
   now: number,
 ): Promise<RecentReads> {
-  const window = { orgs: [org], since: Math.floor((now - WINDOW) / SECOND) };
+  const window = { orgs: [org], since: Math.floor((now - TASTE_WINDOW) / SECOND) };
   const mostRead = await warehouse.select<{ item: ItemRef; code: number }>(MOST_READ, window);
   if (mostRead.length === 0) return { pages: [], readers: [] };
 

@@ -50,7 +50,6 @@ const SITE = {
 
 test("a dump brings its posts, topics, votes, acceptances, duplicates and comments, and tells nobody", async () => {
   const { org, notices, run } = await importing();
-  await org.as("cy").put("/spaces/help/follow");
   expect(await run(SITE)).toContain("Imported 2 questions, 2 answers, 2 comments, 3 users");
   expect(notices.join()).toMatch(/1 answer to questions that the dump lacks.*1 comment/);
   expect(await org.read("se-3")).toMatchObject({

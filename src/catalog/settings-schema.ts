@@ -65,7 +65,20 @@ const allowPublic = z.boolean().meta({
   description: "Lets a space be opened to signed-out visitors. Turning it off suspends every such grant.",
 });
 
-export const settingsSchema = z.strictObject({ allowPublic, embedOrigins, ranking, duplicates, privileges });
+const fanOutLimit = z.int().min(0).max(1_000_000_000).meta({
+  title: "Fan-out limit",
+  description:
+    "What a person with more followers than this writes is merged into feeds as they are read, and not copied to each. Feeds look the same either way.",
+});
+
+export const settingsSchema = z.strictObject({
+  allowPublic,
+  embedOrigins,
+  fanOutLimit,
+  ranking,
+  duplicates,
+  privileges,
+});
 export type Settings = z.infer<typeof settingsSchema>;
 
 export const settingsPatch = settingsSchema
@@ -76,6 +89,7 @@ export type SettingsPatch = z.infer<typeof settingsPatch>;
 const DEFAULTS: Settings = {
   allowPublic: false,
   embedOrigins: [],
+  fanOutLimit: 10_000,
   ranking: {
     halfLifeHours: 6,
     viewerWeight: 1,

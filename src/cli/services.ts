@@ -1,3 +1,4 @@
+import { Registry } from "prom-client";
 import { createEventHandler } from "../aggregate/event-consumer.ts";
 import { createRanker } from "../aggregate/ranker.ts";
 import { createTastes } from "../aggregate/tastes/tastes.ts";
@@ -5,6 +6,7 @@ import { createCatalog } from "../catalog/catalog.ts";
 import { createHome } from "../home/home.ts";
 import { createMarks } from "../home/marks.ts";
 import { createReadHistory } from "../home/read-history.ts";
+import type { IncludedSection } from "../home/sections.ts";
 import { createTeams } from "../home/teams.ts";
 import { createCredentials } from "../identity/credentials.ts";
 import { allowEmbedding } from "../identity/embedding.ts";
@@ -25,6 +27,7 @@ import type { PersonalData } from "../privacy/personal-data.ts";
 import { createQa } from "../qa/qa.ts";
 import { createModel } from "../search/meaning/model.ts";
 import { createSearch } from "../search/search.ts";
+import type { HomeSection } from "../web/home/section.ts";
 import { plainText } from "../web/qa/markdown.ts";
 
 /** The one place where the parts are wired together. Each part declares the few of these that it uses. */
@@ -77,6 +80,10 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
     catchUps: [] as ((org: string) => Promise<void>)[],
     /** How each feature erases and exports what it holds about a person. */
     personalData,
+    /** What features add to the home page: in the API by the name that `include` takes, and in HTML. */
+    includedSections: new Map<string, IncludedSection>(),
+    homeSections: [] as HomeSection[],
+    metrics: new Registry(),
   };
 }
 

@@ -5,10 +5,15 @@ import { coalesce } from "../platform/coalesce.ts";
 import { ensure } from "../platform/collections.ts";
 import { anyOf, type Db } from "../platform/database/database.ts";
 
-export type MarkKind = "hidden" | "followedSpace";
+export type MarkKind = "hidden" | "followedSpace" | "followedTopic" | "followedPerson";
 
 /** What one person has hidden and liked (item refs) and follows (ids). */
-export type PersonMarks = Partial<Record<MarkKind | "liked", Set<string>>>;
+export type PersonMarks = Partial<Record<MarkKind | "liked", MarkSet>>;
+
+export class MarkSet extends Set<string> {
+  /** It rises with every change, so that what is derived from the set can be kept. */
+  version = 0;
+}
 
 export interface Marks {
   /** Current as of the request's versions. */
@@ -16,7 +21,7 @@ export interface Marks {
   set(caller: AsPerson, kind: MarkKind, target: string, present: boolean): Promise<void>;
 }
 
-type MarkRow = [person: string, kind: keyof PersonMarks, target: string, present: boolean];
+type MarkRow = [person: string, kind: keyof PersonMarks, target: string, present: boolean, version: number];
 
 /** The marks of an organisation's recent callers, kept current by deltas. */
 class HeldMarks {
@@ -29,7 +34,7 @@ class HeldMarks {
       const wanted = people.filter((person) => !this.byPerson.has(person));
       const { rows } = await sql<{ version: number; marks: MarkRow[] }>`
         select version, (
-          select coalesce(json_agg(json_build_array(person, kind, target, present)), '[]') from (
+          select coalesce(json_agg(json_build_array(person, kind, target, present, version)), '[]') from (
             select * from marks_and_likes where org = ${org} and version > ${this.version}
             union all
             select * from marks_and_likes where org = ${org} and person = ${anyOf(wanted)} and present
@@ -41,10 +46,11 @@ class HeldMarks {
     });
   }
 
-  #apply([person, kind, target, present]: MarkRow): void {
+  #apply([person, kind, target, present, version]: MarkRow): void {
     const marks = this.byPerson.get(person);
     if (!marks) return;
-    marks[kind] ??= new Set();
+    marks[kind] ??= new MarkSet();
+    marks[kind].version = Math.max(marks[kind].version, version);
     if (present) marks[kind].add(target);
     else marks[kind].delete(target);
   }

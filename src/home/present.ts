@@ -72,17 +72,23 @@ function choiceJson(choice: Choice): Uint8Array {
 }
 
 const OPENING = toBytes('{"items":[');
+const END_OF_ITEMS = toBytes("],");
 const SPACE = 0x20;
 let lastRankedAt: { time: number | undefined; json: string } = { time: undefined, json: "null" };
 
-export function homeJson({ choices, next, rankedAt, degraded }: HomePage): Uint8Array<ArrayBuffer> {
+/** `further` holds more members of the object, each with a comma after it. */
+export function homeJson(
+  { choices, next, rankedAt, degraded }: HomePage,
+  further?: Uint8Array[],
+): Uint8Array<ArrayBuffer> {
   // Formatting a date takes as long as copying all the items.
   if (lastRankedAt.time !== rankedAt)
     lastRankedAt = { time: rankedAt, json: JSON.stringify(rankedAt ? new Date(rankedAt) : null) };
   const parts = [OPENING];
   for (const choice of choices) parts.push(choiceJson(choice));
+  if (further) parts.push(END_OF_ITEMS, ...further);
   // A cursor holds nothing that JSON escapes.
-  const rest = `],"next":${next && `"${next}"`},"rankedAt":${lastRankedAt.json},"degraded":${degraded.length > 0 ? JSON.stringify(degraded) : "[]"}}`;
+  const rest = `${further ? "" : "],"}"next":${next && `"${next}"`},"rankedAt":${lastRankedAt.json},"degraded":${degraded.length > 0 ? JSON.stringify(degraded) : "[]"}}`;
   parts.push(Buffer.from(rest, "latin1"));
   const body = joinBytes(parts);
   // The first item has no comma before it.

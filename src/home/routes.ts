@@ -1,11 +1,14 @@
 import { z } from "zod";
-import type { Guards } from "../identity/guards.ts";
+import type { Caller, Guards } from "../identity/guards.ts";
 import { requireRole, requireVisible } from "../permissions/visible.ts";
 import { id, pagingQuery } from "../platform/fields.ts";
 import { API, json, type Route, route, toggleRoutes } from "../platform/http/route.ts";
+import type { Log } from "../platform/log.ts";
+import { Problem } from "../platform/problem.ts";
 import type { Home } from "./home.ts";
 import type { Marks } from "./marks.ts";
 import { homeJson, homeSchema } from "./present.ts";
+import { createSections, type IncludedSection } from "./sections.ts";
 import type { Teams } from "./teams.ts";
 
 export const homeQuery = pagingQuery.extend({
@@ -19,18 +22,33 @@ interface Services {
   marks: Marks;
   teams: Teams;
   guards: Guards;
+  includedSections: Map<string, IncludedSection>;
+  log: Log;
 }
 
-export function homeRoutes({ home, marks, teams, guards }: Services): Route[] {
+export function homeRoutes({ home, marks, teams, guards, includedSections, log }: Services): Route[] {
+  const sections = createSections(includedSections, log);
   return [
     route({
       method: "GET",
       path: `${API}/home`,
       summary: "The person's home page",
       guard: guards.embedded,
-      query: homeQuery,
-      returns: homeSchema,
-      handle: async ({ caller, query }) => json(homeJson(await home(caller, query))),
+      query: homeQuery.extend({ include: sections.names.optional() }),
+      returns: homeSchema.extend(sections.shape),
+      async handle({ caller, query }) {
+        if (!query.include?.length) return json(homeJson(await home(caller, query)));
+        // An embedding site is trusted with the list of pages, and not with posts and answers.
+        if ((caller as Caller).credential.scope !== "full")
+          throw new Problem(403, "include: an embed token gets the pages only.");
+        const degraded: string[] = [];
+        const [page, further] = await Promise.all([
+          home(caller, query),
+          sections.json(caller, query.include, query.limit, degraded),
+        ]);
+        for (const part of degraded) if (!page.degraded.includes(part)) page.degraded.push(part);
+        return json(homeJson(page, further));
+      },
     }),
     route({
       method: "GET",

@@ -51,7 +51,7 @@ function visiblePostsOf({ org, viewer }: AsPerson, person: string) {
 }
 
 /** A guest knows only of people whose posts they can read. */
-async function requirePerson({ db }: Qa, caller: AsPerson, id: string): Promise<Named> {
+export async function requirePerson({ db }: Qa, caller: AsPerson, id: string): Promise<Named> {
   const { guest, id: self } = caller.viewer.person;
   const isKnown = guest && id !== self ? sql`exists (select from ${visiblePostsOf(caller, id)})` : sql`true`;
   const { rows } = await sql<Named>`

@@ -25,7 +25,7 @@ export async function writingItems<Result>(
 
 /**
  * A transaction that changes a post. A question's row of `items` may change too, and so it gets a `writing`.
- * The row's version always rises, so that no process goes on quoting the old text in search results.
+ * The row's version always rises, so that no process goes on quoting the old text in search results or feeds.
  */
 export function changingPost<Result>(
   db: Db,

@@ -22,6 +22,14 @@ async function useQuestions(org, zed) {
   await zed.delete(`/questions/${(await ask(zed, "Never mind")).id}`);
 }
 
+async function useFeeds(org, zed, id) {
+  await zed.put("/topics/pay/follow");
+  await zed.put("/users/ann/follow");
+  await org.as("ann").put(`/users/${id}/follow`);
+  await zed.post("/posts", { body: `Hello from ${id}`, space: "forum" });
+  for (const reader of [zed, org.as("ann")]) await reader.get("/home?include=questions,following");
+}
+
 /** An organisation in which one person, whose id, name and email occur nowhere else, has used every feature. */
 export async function withBusyPerson(foyer) {
   const mark = randomUUID().slice(0, 8);
@@ -49,6 +57,7 @@ export async function withBusyPerson(foyer) {
   await zed.patch("/admin/settings", { allowPublic: true });
   await org.post("/admin/sign-in-links", { user: id });
   await useQuestions(org, zed);
+  await useFeeds(org, zed, id);
 
   const token = await org.withToken(id);
   const pages = await pagesAs(foyer, org, id);

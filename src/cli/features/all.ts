@@ -1,6 +1,7 @@
 import type { Services } from "../services.ts";
 import { adminFeature } from "./admin.ts";
 import type { Feature } from "./feature.ts";
+import { feedsFeature } from "./feeds.ts";
 import { fullSyncFeature } from "./full-sync.ts";
 import { homeFeature } from "./home.ts";
 import { privacyFeature } from "./privacy.ts";
@@ -12,6 +13,8 @@ import { webFeature } from "./web.ts";
 
 export function allFeatures(services: Services): Feature[] {
   return [
+    // Before the home page, whose routes describe the sections that it adds.
+    feedsFeature,
     homeFeature,
     qaPagesFeature,
     webFeature,

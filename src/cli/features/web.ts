@@ -3,7 +3,6 @@ import { signInData } from "../../sign-in/tables.ts";
 import { assetRoutes } from "../../web/assets.ts";
 import { entranceRoutes } from "../../web/entrance.tsx";
 import { homePageRoutes } from "../../web/home/routes.tsx";
-import type { HomeSection } from "../../web/home/section.ts";
 import { presentProblemPage } from "../../web/problem-page.tsx";
 import { signInAdminRoutes } from "../../web/sign-in/admin-page.tsx";
 import { signInApiRoutes } from "../../web/sign-in/api.ts";
@@ -14,13 +13,12 @@ import type { Feature } from "./feature.ts";
 /** The home page in HTML, and the ways to sign in. */
 export function webFeature(services: Services): Feature {
   const oidc = createOidc(services.config);
-  const homeSections: HomeSection[] = [];
   services.personalData.push(signInData(services.db));
   return {
     routes: [
       ...assetRoutes,
       ...entranceRoutes(services),
-      ...homePageRoutes(services, homeSections),
+      ...homePageRoutes(services, services.homeSections),
       ...[signInPageRoutes, signInAdminRoutes, signInApiRoutes].flatMap((of) => of(services, oidc)),
     ],
     presentProblem: presentProblemPage,

@@ -19,6 +19,10 @@ export interface Cache {
   setLatest(entries: Entry[], ttlMs: number): Promise<void>;
   /** ORs each value into the stored one, which grows as needed. */
   orBits(entries: Entry[], ttlMs: number): Promise<void>;
+  /** Writes the value. With `expected`, it does so only if that is the stored one. */
+  replace(entry: Entry, ttlMs: number, expected?: Buffer): Promise<void>;
+  /** Adds the bytes to the end of each value that exists, and leaves its expiry. A value that would outgrow `maxBytes` is deleted. */
+  append(keys: string[], bytes: Buffer, maxBytes: number): Promise<void>;
   /** Replaces the whole set, unless the stored one has a greater label. */
   setSorted(key: string, set: SortedSet, ttlMs: number): Promise<void>;
   /** The members in the order of `highestFirst`. Nothing unless the stored label is greater than `after`. */

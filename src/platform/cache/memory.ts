@@ -32,6 +32,17 @@ export function openMemoryCache(maxBytes = 256 * 2 ** 20): Cache {
         store.set(key, merged, { ttl });
       }
     },
+    async replace({ key, value }, ttl, expected) {
+      if (!expected || store.get(key)?.equals(expected)) store.set(key, value, { ttl });
+    },
+    async append(keys, bytes, maxBytes) {
+      for (const key of keys) {
+        const stored = store.get(key);
+        if (!stored) continue;
+        if (stored.length + bytes.length > maxBytes) store.delete(key);
+        else store.set(key, Buffer.concat([stored, bytes]), { noUpdateTTL: true });
+      }
+    },
     async setSorted(key, { label, members }, ttl) {
       if ((readSorted(key)?.label ?? "") > label) return;
       store.set(key, Buffer.from(JSON.stringify({ label, texts: highestFirst(members) })), { ttl });

@@ -15,6 +15,17 @@ const OR_BITS = `
   redis.call('DEL', KEYS[2])
   redis.call('PEXPIRE', KEYS[1], ARGV[2])`;
 
+const REPLACE = `
+  if not ARGV[3] or redis.call('GET', KEYS[1]) == ARGV[3] then redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2]) end`;
+
+const APPEND = `
+  local room = ARGV[2] - #ARGV[1]
+  for _, key in ipairs(KEYS) do
+    local length = redis.call('STRLEN', key)
+    if length > room and length > 0 then redis.call('DEL', key)
+    elseif length > 0 then redis.call('APPEND', key, ARGV[1]) end
+  end`;
+
 // The label is the set's highest member. `unpack` takes only a few thousand values at once.
 const SET_SORTED = `
   if (redis.call('ZREVRANGE', KEYS[1], 0, 0)[1] or '') > ARGV[2] then return end
@@ -63,6 +74,13 @@ export async function openRedis(url: string, namespace: string, log: Log): Promi
     orBits: (entries, ttl) =>
       // The braces put the scratch key in the same cluster slot as the key.
       write(entries, (scripts, { key, value }) => scripts.orBits(named(key), `{${named(key)}}`, value, ttl)),
+    async replace({ key, value }, ttl, expected) {
+      await redis.eval(REPLACE, 1, named(key), value, ttl, ...(expected ? [expected] : [])).catch(refuse);
+    },
+    async append(keys, bytes, maxBytes) {
+      for (const chunk of chunksOf(keys, ENTRIES_PER_PIPELINE))
+        await redis.eval(APPEND, chunk.length, ...chunk.map(named), bytes, maxBytes).catch(refuse);
+    },
     async setSorted(key, { label, members }, ttl) {
       const pairs = members.flatMap(({ score, text }) => [score, text]);
       await redis.eval(SET_SORTED, 1, named(key), ttl, label, ...pairs).catch(refuse);

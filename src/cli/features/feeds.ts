@@ -1,0 +1,57 @@
+import { COUNTING } from "../../aggregate/event-consumer.ts";
+import { forgetOldEntries } from "../../following/entries.ts";
+import { createFanOut, FANNING_OUT } from "../../following/fan-out.ts";
+import { createFollowingFeed } from "../../following/feed.ts";
+import { followingData } from "../../following/personal-data.ts";
+import { followingJson, followingSchema } from "../../following/present.ts";
+import { feedRoutes } from "../../following/routes.ts";
+import { createSignals } from "../../home/signals.ts";
+import { topicFeedJson, topicFeedSchema } from "../../home/topic-feed/present.ts";
+import { createTopicFeed } from "../../home/topic-feed/topic-feed.ts";
+import { repeat } from "../../platform/background.ts";
+import { HOUR, MINUTE } from "../../platform/clock.ts";
+import { waitForConsumer } from "../../platform/stream/catch-up.ts";
+import { plainText } from "../../web/qa/markdown.ts";
+import type { Services } from "../services.ts";
+import type { Feature } from "./feature.ts";
+
+/** The topic feed and the following feed, alone and on the home page. */
+export function feedsFeature(services: Services): Feature {
+  const { db, stream, config, clock, log } = services;
+  const signals = createSignals({ ...services, stamp: services.ingest.stamp });
+  const parts = { ...services, signals, plainText, deadlineMs: config.FOYER_HOME_DEADLINE_MS };
+  const topicFeed = createTopicFeed(parts);
+  const followingFeed = createFollowingFeed(parts);
+  const feeds = { ...services, topicFeed, followingFeed };
+
+  services.includedSections
+    .set("questions", {
+      schema: topicFeedSchema,
+      read: (caller, limit) =>
+        topicFeed(caller, { limit }).then((page) => ({ json: topicFeedJson(page), degraded: page.degraded })),
+    })
+    .set("following", {
+      schema: followingSchema,
+      read: (caller, limit) =>
+        followingFeed(caller, { limit, sort: "latest" }).then((page) => ({
+          json: followingJson(page),
+          degraded: page.degraded,
+        })),
+    });
+  services.personalData.push(followingData(services));
+  services.catchUps.push(async (org) => {
+    const signal = AbortSignal.timeout(2 * MINUTE);
+    await Promise.all([FANNING_OUT, COUNTING].map((consumer) => waitForConsumer(stream, consumer, signal)));
+    await signals.refresh(org);
+  });
+
+  return {
+    routes: feedRoutes(feeds, services.guards),
+    startWorkers: async () => [
+      await stream.consume(FANNING_OUT, createFanOut(services)),
+      repeat({ name: "Forgetting old timeline entries", pauseMs: HOUR, log }, () =>
+        forgetOldEntries(db, clock()),
+      ),
+    ],
+  };
+}

@@ -1,0 +1,159 @@
+import { LRUCache } from "lru-cache";
+import { SCORE_COLUMNS, scoreParameters, WEEK } from "../aggregate/scores.ts";
+import type { AsPerson, InOrganisation, Resident } from "../permissions/permissions.ts";
+import type { ReadKey } from "../platform/cache/batched-reader.ts";
+import { type Cache, ORDER_LENGTH } from "../platform/cache/cache.ts";
+import { type Clock, DAY, MINUTE, SECOND } from "../platform/clock.ts";
+import { coalesceByKey } from "../platform/coalesce.ts";
+import { chunksOf, ensure } from "../platform/collections.ts";
+import { type Patience, within } from "../platform/deadline.ts";
+import type { ItemRef } from "../platform/item-ref.ts";
+import type { Warehouse } from "../platform/warehouse/warehouse.ts";
+
+/** What the feeds are ranked by is worked out once a minute, and again when the organisation asks for a refresh. */
+export interface Edition {
+  /** Changes with each refresh. */
+  refresh: string;
+  /** The start of its minute. */
+  at: number;
+  /** The trending score of pages, questions and posts. */
+  engagement(): Promise<Map<ItemRef, number>>;
+}
+
+export interface Signals {
+  editionOf(caller: InOrganisation, patience: Patience): Promise<Edition>;
+  refresh(org: string): Promise<void>;
+  /**
+   * Returns a lookup of what `learn` makes of the items that a person engaged with lately, of those whose refs
+   * have the prefix. People who arrive together are learnt together, and the result is kept for ten minutes.
+   */
+  perPerson<Learnt>(
+    prefix: string,
+    learn: (org: string, people: string[], items: ItemRef[][]) => Promise<Learnt[]>,
+  ): (caller: AsPerson, edition: Edition) => Promise<Learnt>;
+}
+
+interface Services {
+  warehouse: Warehouse;
+  cache: Cache;
+  readKey: ReadKey;
+  clock: Clock;
+  stamp(): number;
+}
+
+/** The name in `degraded`. */
+export const RANKING = "ranking";
+
+/** Signals are kept, so only a first request waits for them, and it may wait longer than a home page would. */
+export function unlessLate<Value>(signal: Promise<Value>, patience?: Patience): Promise<Value | undefined> {
+  return within(2 * SECOND, signal).catch((error) => patience?.giveUp(RANKING, error));
+}
+
+const LEARNT_FOR = 10 * MINUTE;
+const HISTORY = 90 * DAY;
+const PEOPLE_PER_QUERY = 64;
+
+const ENGAGEMENT = `
+  SELECT item, score FROM (
+    SELECT org, item, ${SCORE_COLUMNS}
+    FROM contributions(orgs = {orgs:Array(String)}, since = {since:UInt32})
+    WHERE hour <= {hour:UInt32}
+    GROUP BY org, item
+  ) ORDER BY score DESC, item LIMIT 3000 BY startsWith(item, 'page:')`;
+
+const ENGAGED_WITH = `
+  SELECT person, groupArray(item) AS items FROM (
+    SELECT person, item FROM events
+    WHERE org = {org:String} AND person IN {people:Array(String)} AND startsWith(item, {prefix:String})
+      AND type != 'unlike' AND at >= {since:UInt32}
+    GROUP BY person, item ORDER BY max(micros) DESC, item LIMIT 200 BY person
+  ) GROUP BY person`;
+
+const refreshKey = (org: string): string => `feeds-refreshed:${org}`;
+
+export function createSignals({ warehouse, cache, readKey, clock, stamp }: Services): Signals {
+  const heldByResident = new WeakMap<Resident, { key: string; edition?: Edition }>();
+
+  function createEdition({ org, resident }: InOrganisation, refresh: string, at: number): Edition {
+    let engagement: Promise<Map<ItemRef, number>> | undefined;
+    const parameters = scoreParameters([{ org, settings: resident.access.settings }], WEEK, at);
+    return {
+      refresh,
+      at,
+      engagement() {
+        engagement ??= warehouse
+          .select<{ item: ItemRef; score: number }>(ENGAGEMENT, parameters)
+          .then((rows) => new Map(rows.map(({ item, score }) => [item, score])));
+        return engagement;
+      },
+    };
+  }
+
+  return {
+    editionOf(caller, patience) {
+      const held = ensure(heldByResident, caller.resident, () => ({ key: refreshKey(caller.org) }));
+      function editionAfter(refresh: string): Edition {
+        const at = Math.floor(clock() / MINUTE) * MINUTE;
+        if (held.edition?.at !== at || held.edition.refresh !== refresh)
+          held.edition = createEdition(caller, refresh, at);
+        return held.edition;
+      }
+      return readKey(held.key).then(
+        (value) => editionAfter(value?.toString("latin1") ?? ""),
+        (error) => editionAfter(patience.giveUp(RANKING, error) ?? held.edition?.refresh ?? ""),
+      );
+    },
+
+    refresh: (org) =>
+      cache.setLatest(
+        [{ key: refreshKey(org), value: Buffer.from(String(stamp()).padStart(ORDER_LENGTH, "0")) }],
+        DAY,
+      ),
+
+    perPerson<Learnt>(
+      prefix: string,
+      learn: (org: string, people: string[], items: ItemRef[][]) => Promise<Learnt[]>,
+    ) {
+      async function learnTogether(org: string, everyone: string[]): Promise<Learnt[]> {
+        const learnt: Learnt[] = [];
+        const since = Math.floor((clock() - HISTORY) / SECOND);
+        for (const people of chunksOf(everyone, PEOPLE_PER_QUERY)) {
+          const parameters = { org, people, prefix, since };
+          const rows = await warehouse.select<{ person: string; items: ItemRef[] }>(ENGAGED_WITH, parameters);
+          const itemsOf = new Map(rows.map(({ person, items }) => [person, items]));
+          const items = people.map((person) => itemsOf.get(person) ?? []);
+          learnt.push(...(await learn(org, people, items)));
+        }
+        return learnt;
+      }
+
+      type Kept = { edition: Edition; learnt: Promise<Learnt> };
+      const byResident = new WeakMap<
+        Resident,
+        { kept: LRUCache<string, Kept>; load(person: string): Promise<Learnt> }
+      >();
+
+      return ({ org, resident, viewer: { person } }: AsPerson, edition: Edition) => {
+        const { kept, load } = ensure(byResident, resident, () => ({
+          kept: new LRUCache<string, Kept>({ maxSize: 20_000, sizeCalculation: () => 1 }),
+          load: coalesceByKey((people) => learnTogether(org, people)),
+        }));
+        const earlier = kept.get(person.id);
+        if (earlier?.edition.refresh === edition.refresh && edition.at - earlier.edition.at < LEARNT_FOR)
+          return earlier.learnt;
+        const learnt = load(person.id);
+        kept.set(person.id, { edition, learnt });
+        learnt.catch(() => kept.delete(person.id));
+        return learnt;
+      };
+    },
+  };
+}
+
+/** Each name's count as a share of the highest count. */
+export function sharesOf(names: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const highest = Math.max(...counts.values());
+  return new Map([...counts].map(([name, count]) => [name, count / highest]));
+}

@@ -1,0 +1,90 @@
+import { LRUCache } from "lru-cache";
+import type { AsPerson, Resident } from "../../permissions/permissions.ts";
+import { type Clock, MINUTE } from "../../platform/clock.ts";
+import { ensure } from "../../platform/collections.ts";
+import type { Db } from "../../platform/database/database.ts";
+import type { Patience } from "../../platform/deadline.ts";
+import type { Log } from "../../platform/log.ts";
+import type { MarkSet } from "../marks.ts";
+import { type Edition, RANKING, type Signals, unlessLate } from "../signals.ts";
+import { learnInterests, NO_INTERESTS } from "./interests.ts";
+import { Order } from "./order.ts";
+import type { TopicLists } from "./topic-lists.ts";
+
+export const ORDER_KEPT_FOR = 5 * MINUTE;
+/** Per organisation. */
+const MAX_HELD_CANDIDATES = 5_000_000;
+const MAX_UNANSWERED = 100;
+
+interface Held {
+  order: Order;
+  /** It was made without the person's interests, and so is made again at the next chance. */
+  isPartial: boolean;
+  renewing?: Promise<unknown>;
+}
+
+export type Orders = (
+  caller: AsPerson,
+  followed: MarkSet | undefined,
+  edition: Edition,
+  patience: Patience,
+) => Order | Promise<Order>;
+
+interface Services {
+  db: Db;
+  signals: Signals;
+  topicLists: TopicLists;
+  clock: Clock;
+  log: Log;
+}
+
+/** Keeps each recent caller's order. When only time has passed, the kept one is served while the next is made. */
+export function createOrders({ db, signals, topicLists, clock, log }: Services): Orders {
+  const heldByResident = new WeakMap<Resident, LRUCache<string, Held>>();
+  const interestsOf = signals.perPerson("question:", (...learning) => learnInterests(db, ...learning));
+
+  return (caller, followed, edition, patience) => {
+    const { org, resident, viewer } = caller;
+    const byPerson = ensure(
+      heldByResident,
+      resident,
+      () =>
+        new LRUCache<string, Held>({
+          maxSize: MAX_HELD_CANDIDATES,
+          sizeCalculation: ({ order }) => order.leading.length + 200,
+        }),
+    );
+    const held = byPerson.get(viewer.person.id);
+    const follows = followed?.version ?? 0;
+    const earlier = held?.order.sources.follows === follows ? held.order : undefined;
+    if (earlier?.sources.edition === edition && !held?.isPartial) return earlier;
+
+    async function renew(patience?: Patience): Promise<Order> {
+      const topics = followed?.size ? [...followed] : [undefined];
+      const [lists, learnt] = await Promise.all([
+        Promise.all(topics.map((topic) => topicLists(org, edition, topic))),
+        unlessLate(interestsOf(caller, edition), patience),
+      ]);
+      const interests = learnt ?? NO_INTERESTS;
+      const unanswered = (
+        await Promise.all(interests.expertise.map((topic) => topicLists(org, edition, topic)))
+      )
+        .flatMap((list) => list.filter(({ answers }) => answers === 0))
+        .sort((a, b) => b.score - a.score)
+        .slice(0, MAX_UNANSWERED);
+      const now = clock();
+      const kept = earlier && !held?.isPartial && now - earlier.since < ORDER_KEPT_FOR ? earlier : undefined;
+      const order = new Order({ edition, follows, lists, interests, unanswered }, now, kept);
+      byPerson.set(viewer.person.id, { order, isPartial: !learnt });
+      return order;
+    }
+
+    const last = earlier?.sources.edition;
+    if (!held || last?.refresh !== edition.refresh || edition.at - last.at > MINUTE) return renew(patience);
+    if (held.isPartial) patience.giveUp(RANKING);
+    held.renewing ??= renew().catch((err) => {
+      log.warn({ err }, "renewing a topic feed failed");
+    });
+    return held.order;
+  };
+}

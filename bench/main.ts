@@ -2,6 +2,8 @@ import { cpus } from "node:os";
 import { Argument, program } from "commander";
 import which from "which";
 import { benchAdmin } from "./admin.ts";
+import { benchFeeds } from "./feeds.ts";
+import { benchFanOut } from "./feeds-fan-out.ts";
 import { benchHome } from "./home.ts";
 import { benchHomePage } from "./home-page.ts";
 import { benchIngest } from "./ingest.ts";
@@ -15,6 +17,8 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   home: () => benchHome("servers"),
   embedded: () => benchHome("embedded"),
   "home-page": benchHomePage,
+  feeds: benchFeeds,
+  "fan-out": benchFanOut,
   ingest: benchIngest,
   large: benchLarge,
   admin: benchAdmin,

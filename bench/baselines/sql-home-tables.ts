@@ -1,5 +1,6 @@
 import pg from "pg";
 import type { Company } from "../support/company.ts";
+import { CREATE_GRANTS } from "./sql-rights.ts";
 
 /** What the SQL baselines read beside Foyer's own tables: the top 500, grants by subject, and everyone's spaces and reads. */
 export async function fillBaselineTables(
@@ -18,8 +19,7 @@ export async function fillBaselineTables(
     [JSON.stringify(pages)],
   );
   await db.query(`
-    create table baseline_grants as
-      select (entry ->> 'subject') collate "C" as subject, id as space from spaces, jsonb_array_elements(grants) as entry;
+    ${CREATE_GRANTS}
     create table baseline_access (person text collate "C", space text collate "C");
     create table baseline_reads (person text collate "C", page text collate "C")`);
   const spaces = Array.from({ length: company.size.spaces }, (_, index) => index);
@@ -34,7 +34,6 @@ export async function fillBaselineTables(
   }
   await db.query(`
     create index on baseline_pages (score desc);
-    alter table baseline_grants add primary key (subject, space);
     alter table baseline_access add primary key (person, space);
     alter table baseline_reads add primary key (person, page)`);
   await db.query("vacuum analyze");

@@ -13,6 +13,7 @@ import type { Log } from "../platform/log.ts";
 import { orgPath } from "../web/paths.ts";
 import { type DemoEvent, earlierReads, history, visits } from "./activity.ts";
 import { COMPANY } from "./company.ts";
+import { seedFeeds } from "./feeds.ts";
 import { seedQuestions } from "./questions.ts";
 import { wikiRecords } from "./wiki.ts";
 
@@ -79,6 +80,7 @@ export async function startDemo(services: Services, url: string): Promise<{ apiK
   await api.post("sync", { json: { records } }).json();
   if (!(await recall(db, "demo asked at"))) {
     await seedQuestions(api, foundedAt);
+    await seedFeeds(api);
     await note(db, "demo asked at", now);
   }
   const since = Math.max((await recall(db, "demo active at")) ?? 0, now - HISTORY);

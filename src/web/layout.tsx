@@ -11,6 +11,7 @@ import { SearchBox } from "./search/box.tsx";
 const SECTIONS = [
   { name: "home", label: "Home", path: "/" },
   { name: "questions", label: "Questions", path: "/questions" },
+  { name: "following", label: "Following", path: "/feed/following" },
   { name: "inbox", label: "Inbox", path: "/inbox" },
   { name: "admin", label: "Admin", path: "/admin/spaces" },
 ];

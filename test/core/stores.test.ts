@@ -112,6 +112,29 @@ describe("the cache", () => {
     expect(before).toEqual(Buffer.of(1));
   });
 
+  test("appends only to values that exist, leaves their expiry, and deletes those that outgrow the limit", async () => {
+    const { cache } = stores;
+    await cache.replace({ key: "roomy", value: Buffer.of(1) }, MINUTE);
+    await cache.replace({ key: "full", value: Buffer.of(1, 2) }, MINUTE);
+    await cache.replace({ key: "brief", value: Buffer.of(1) }, 300);
+    const keys = ["roomy", "full", "brief", "absent"];
+    await cache.append(keys, Buffer.of(0, 0xff), 3);
+    await expect
+      .poll(() => cache.get(keys), { timeout: 10_000 })
+      .toEqual([Buffer.of(1, 0, 0xff), null, null, null]);
+  });
+
+  test("replaces a value only if it is the expected one", async () => {
+    const swap = (from: number, to: number) =>
+      stores.cache.replace({ key: "swapped", value: Buffer.of(to) }, MINUTE, Buffer.of(from));
+    await swap(0, 9);
+    expect(await stores.cache.get(["swapped"])).toEqual([null]);
+    await stores.cache.replace({ key: "swapped", value: Buffer.of(0xff) }, MINUTE);
+    await swap(0xff, 2);
+    await swap(0xff, 3);
+    expect(await stores.cache.get(["swapped"])).toEqual([Buffer.of(2)]);
+  });
+
   test("forgets what expires or is deleted", async () => {
     const entries = range(600, "k").map((key) => ({ key, value: ordered(1, key) }));
     const keys = entries.map(({ key }) => key);

@@ -3,13 +3,16 @@ import { idsIn, MAX_IDS, timelineKey } from "../../src/following/id-lists.ts";
 import { ORDER_KEPT_FOR } from "../../src/home/topic-feed/orders.ts";
 import { DAY, HOUR, MINUTE } from "../../src/platform/clock.ts";
 import { unavailable } from "../../src/platform/problem.ts";
+import { CHROMIUM, seriousViolations, useBrowser } from "../support/browser.ts";
 import { client, idsOf } from "../support/client.ts";
 import { NOW, useFoyer } from "../support/foyer.ts";
 import { keyOf } from "../support/inside.ts";
+import { pagesAs } from "../support/pages.ts";
 import { CROWD, event, page, range, space, user, views } from "../support/records.ts";
 import { feedsOrganisation } from "./support.ts";
 
 const foyer = useFoyer();
+const browser = useBrowser();
 const iso = (time: number) => new Date(time).toISOString();
 
 function breakStore(store: object, method: string) {
@@ -285,6 +288,41 @@ describe("the home page", () => {
     const page = await home();
     expect([idsOf(page.questions), idsOf(page.following)]).toEqual([[question], [post]]);
     expect(page.degraded).toContain("timeline");
+  });
+});
+
+describe("in the browser", () => {
+  test("forms post, follow and delete, and a refused post keeps its text", async () => {
+    const org = await feedsOrganisation(foyer);
+    const [bob, cy] = [await pagesAs(foyer, org, "bob"), await pagesAs(foyer, org, "cy")];
+    const refused = await bob.post("/posts", { body: "Keep me", space: "open" });
+    expect([refused.status, refused.text]).toEqual([403, expect.stringContaining("Keep me")]);
+    const keyOnHome = async () => /name="key" value="([^"]+)"/.exec((await bob.get("/")).text)[1];
+    for (const body of ["First", "<b>Second</b>"])
+      await bob.post("/posts", { body, space: "help", key: await keyOnHome() });
+    await cy.post("/follows", { kind: "person", id: "bob", follow: "true" });
+    const [second, first] = await org.timeline("cy");
+    for (const path of ["/", "/feed/following", `/posts/${second}`])
+      expect((await cy.get(path)).text).toContain("&lt;b&gt;Second");
+    await bob.post(`/posts/${second}/delete`);
+    expect((await cy.get("/")).text).not.toContain("Second");
+    expect(await org.timeline("cy")).toEqual([first]);
+  });
+
+  test.skipIf(!CHROMIUM)("a topic is followed from the home page, and the feeds are accessible", async () => {
+    const org = await feedsOrganisation(foyer);
+    await org.answer(await org.ask({ topics: ["sql"] }));
+    await org.say("bob");
+    await org.follow("cy", "bob");
+    await org.refresh();
+    const tab = await browser.tabAs(foyer, org, "cy");
+    await tab.getByRole("button", { name: "Follow", exact: true }).click();
+    await tab.getByRole("button", { name: "Following" }).waitFor();
+    expect((await org.as("cy").get("/me/follows")).topics).toEqual([{ id: "sql" }]);
+    for (const path of ["", "feed/topics", "feed/following"]) {
+      await tab.goto(`${foyer.url}/o/${org.id}/${path}`);
+      expect(await seriousViolations(tab)).toEqual([]);
+    }
   });
 });
 

@@ -11,6 +11,10 @@ import { createTopicFeed } from "../../home/topic-feed/topic-feed.ts";
 import { repeat } from "../../platform/background.ts";
 import { HOUR, MINUTE } from "../../platform/clock.ts";
 import { waitForConsumer } from "../../platform/stream/catch-up.ts";
+import { feedSections } from "../../web/feeds/home-sections.tsx";
+import { feedPageRoutes } from "../../web/feeds/pages.tsx";
+import { postRoutes } from "../../web/feeds/posts.tsx";
+import { createPageGuards } from "../../web/guards.ts";
 import { plainText } from "../../web/qa/markdown.ts";
 import type { Services } from "../services.ts";
 import type { Feature } from "./feature.ts";
@@ -38,6 +42,7 @@ export function feedsFeature(services: Services): Feature {
           degraded: page.degraded,
         })),
     });
+  services.homeSections.push(feedSections(feeds));
   services.personalData.push(followingData(services));
   services.catchUps.push(async (org) => {
     const signal = AbortSignal.timeout(2 * MINUTE);
@@ -45,8 +50,13 @@ export function feedsFeature(services: Services): Feature {
     await signals.refresh(org);
   });
 
+  const pageGuards = createPageGuards(services);
   return {
-    routes: feedRoutes(feeds, services.guards),
+    routes: [
+      ...feedRoutes(feeds, services.guards),
+      ...feedPageRoutes(feeds, pageGuards),
+      ...postRoutes(feeds, pageGuards),
+    ],
     startWorkers: async () => [
       await stream.consume(FANNING_OUT, createFanOut(services)),
       repeat({ name: "Forgetting old timeline entries", pauseMs: HOUR, log }, () =>

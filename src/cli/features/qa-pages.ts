@@ -39,7 +39,7 @@ export function qaPagesFeature(services: Services): Feature {
   const guards = createPageGuards(services);
   return {
     routes: [
-      ...PAGES.flatMap((routesOf) => routesOf(services.qa, guards)),
+      ...PAGES.flatMap((routesOf) => routesOf(services.qa, guards, services.marks)),
       questionRoute(services, guards),
       sitemapRoute(services, guards),
       importRoute(services),

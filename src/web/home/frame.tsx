@@ -88,7 +88,7 @@ function Frame(props: FrameProps & { teams: Team[] }): JSX.Element {
   const { space } = narrowing;
   const heading = headingOf(caller, narrowing, teams);
   return (
-    <Layout title={heading} visitor={caller} section="home" assets={["home.css"]}>
+    <Layout title={heading} visitor={caller} section="home" assets={["home.css", "feeds.css"]}>
       <Icons />
       <div class="columns home">
         <div>

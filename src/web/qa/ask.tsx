@@ -27,7 +27,7 @@ export const typedTopics = z
   .transform((text): unknown => splitTopics(text))
   .pipe(topics);
 
-function writableSpaces(visitor: Visitor | undefined): Named[] {
+export function writableSpaces(visitor: Visitor | undefined): Named[] {
   if (!visitor?.viewer) return [];
   const { viewer, resident } = visitor;
   return [...resident.access.spaces.values()]
@@ -35,12 +35,18 @@ function writableSpaces(visitor: Visitor | undefined): Named[] {
     .sort((a, b) => a.name.localeCompare(b.name));
 }
 
-function SpaceField({ draft: { visitor, fields } }: { draft: Draft }): JSX.Element {
+export function SpaceField({
+  draft: { visitor, fields },
+  hint,
+}: {
+  draft: Draft;
+  hint: string;
+}): JSX.Element {
   // Without a visitor nothing is known but the choice that was sent.
   const spaces = visitor ? writableSpaces(visitor) : [{ id: fields.space ?? "", name: fields.space ?? "" }];
   const isOnlyChoice = spaces.length === 1 && !fields.space;
   return (
-    <Field label="Space" hint="Everyone who reads the space will see the question.">
+    <Field label="Space" hint={hint}>
       <select name="space" required>
         {!isOnlyChoice && <option value="">Choose a space</option>}
         {spaces.map(({ id, name }) => (
@@ -62,7 +68,7 @@ const composer: Composer = {
       <BodyField draft={draft} label="Details" />
       <div class="pair">
         <TopicsField draft={draft} />
-        <SpaceField draft={draft} />
+        <SpaceField draft={draft} hint="Everyone who reads the space will see the question." />
       </div>
       <SendButtons label="Post question" />
     </DraftForm>

@@ -68,6 +68,7 @@ interface ListPage {
   actions?: Child;
   /** Below the menu. */
   aside?: Child;
+  assets?: string[];
 }
 
 async function menuOf(qa: Qa, visitor: Visitor): Promise<[path: string, label: Child][]> {
@@ -83,6 +84,7 @@ async function menuOf(qa: Qa, visitor: Visitor): Promise<[path: string, label: C
     <span class="badge info">{unread < MAX_UNREAD ? unread : `${MAX_UNREAD - 1}+`} new</span>
   );
   return [
+    entry("/feed/topics", "For you"),
     ...lists,
     entry("/inbox", <>Inbox {count}</>),
     [profilePath(visitor, visitor.viewer.person.id), "Your profile"],
@@ -94,12 +96,13 @@ async function menuOf(qa: Qa, visitor: Visitor): Promise<[path: string, label: C
 
 /** A page of the Q&A with its menu at the side. */
 export async function listPage(qa: Qa, visitor: Visitor, page: ListPage, content: Child): Promise<Response> {
-  const { title, current, actions, aside } = page;
+  const { title, current, actions, aside, assets } = page;
   const menu = await menuOf(qa, visitor);
   return html(
     <QaLayout
       title={title}
       visitor={visitor}
+      assets={assets}
       section={current === orgPath(visitor, "/inbox") ? "inbox" : "questions"}
     >
       <div class="columns qa-columns">

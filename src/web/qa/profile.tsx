@@ -1,6 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { z } from "zod";
 import type { Privilege } from "../../catalog/privilege-settings.ts";
+import type { Marks } from "../../home/marks.ts";
 import { id } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import type { Page } from "../../platform/keyset.ts";
@@ -14,6 +15,7 @@ import {
 import type { Qa } from "../../qa/qa.ts";
 import { POINTS } from "../../qa/recount.ts";
 import { EmptyState, RelativeTime } from "../components.tsx";
+import { followButtonFor } from "../feeds/follow-button.tsx";
 import type { PageGuards, SignedIn } from "../guards.ts";
 import { ORG } from "../paths.ts";
 import { Excerpt, listPage, listQuery, PagedList } from "./lists.tsx";
@@ -132,7 +134,7 @@ function OwnPrivileges({ caller, points }: { caller: SignedIn; points: number })
   );
 }
 
-export function profileRoute(qa: Qa, { signedIn: guard }: PageGuards): Route {
+export function profileRoute(qa: Qa, { signedIn: guard }: PageGuards, marks: Marks): Route {
   return route({
     method: "GET",
     path: `${ORG}/people/:id`,
@@ -148,7 +150,12 @@ export function profileRoute(qa: Qa, { signedIn: guard }: PageGuards): Route {
       return listPage(
         qa,
         caller,
-        { title: name, current, aside },
+        {
+          title: name,
+          current,
+          aside,
+          actions: await followButtonFor(marks, caller, { kind: "person", id }),
+        },
         <>
           <dl class="standing">
             {Object.entries({ Reputation: reputation, Questions: questions, Answers: answers }).map(

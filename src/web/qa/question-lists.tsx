@@ -1,5 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { z } from "zod";
+import type { Marks } from "../../home/marks.ts";
 import { id } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import { MAX_TOPICS } from "../../qa/fields.ts";
@@ -8,6 +9,7 @@ import { listQuestions, type QuestionFilter, type QuestionSummary } from "../../
 import { topicsInPath } from "../../qa/routes/lists.ts";
 import { presentNames } from "../../qa/topic-aliases.ts";
 import { EmptyState, RelativeTime } from "../components.tsx";
+import { followButtonFor } from "../feeds/follow-button.tsx";
 import type { PageGuards, Visitor } from "../guards.ts";
 import { ORG, orgPath } from "../paths.ts";
 import { listPage, listQuery, PagedList } from "./lists.tsx";
@@ -97,7 +99,12 @@ function TopicFilter({
   );
 }
 
-async function questionsPage(qa: Qa, visitor: Visitor, filter: QuestionFilter): Promise<Response> {
+async function questionsPage(
+  qa: Qa,
+  marks: Marks,
+  visitor: Visitor,
+  filter: QuestionFilter,
+): Promise<Response> {
   const reader = asBrowser(visitor);
   const { space, unanswered } = filter;
   const page = await listQuestions(qa, reader, filter);
@@ -112,7 +119,9 @@ async function questionsPage(qa: Qa, visitor: Visitor, filter: QuestionFilter): 
     topics[0] && `about ${topics.join(" and ")}`,
     spaceName && `in ${spaceName}`,
   ];
-  const actions = visitor.viewer && (
+  const [only] = topics.length === 1 ? topics : [];
+  const follow = only && (await followButtonFor(marks, visitor, { kind: "topic", id: only }));
+  const ask = visitor.viewer && (
     <a class="button primary" href={orgPath(visitor, "/ask", { space, topics: topics.join(", ") })}>
       Ask a question
     </a>
@@ -126,7 +135,7 @@ async function questionsPage(qa: Qa, visitor: Visitor, filter: QuestionFilter): 
   return listPage(
     qa,
     visitor,
-    { title: title.filter(Boolean).join(" "), current, actions },
+    { title: title.filter(Boolean).join(" "), current, actions: [follow, ask] },
     <>
       <TopicFilter chosen={topics} related={relatedTopics(page.items, topics)} pathOf={pathOf} />
       <PagedList id="questions" page={page} path={pathOf(topics)} empty={empty}>
@@ -138,7 +147,7 @@ async function questionsPage(qa: Qa, visitor: Visitor, filter: QuestionFilter): 
   );
 }
 
-export function questionListRoutes(qa: Qa, guards: PageGuards): Route[] {
+export function questionListRoutes(qa: Qa, guards: PageGuards, marks: Marks): Route[] {
   const query = listQuery.extend({ space: id.optional(), unanswered: z.stringbool().optional() });
   const list = { method: "GET", guard: guards.visitor, query } as const;
   return [
@@ -146,7 +155,7 @@ export function questionListRoutes(qa: Qa, guards: PageGuards): Route[] {
       ...list,
       path: `${ORG}/questions`,
       summary: "Questions, newest first",
-      handle: ({ caller, query }) => questionsPage(qa, caller, query),
+      handle: ({ caller, query }) => questionsPage(qa, marks, caller, query),
     }),
     route({
       ...list,
@@ -154,7 +163,7 @@ export function questionListRoutes(qa: Qa, guards: PageGuards): Route[] {
       summary: "Questions that have all the topics",
       params: z.object({ topics: z.string() }),
       handle: ({ caller, query, context }) =>
-        questionsPage(qa, caller, { ...query, topics: topicsInPath(context) }),
+        questionsPage(qa, marks, caller, { ...query, topics: topicsInPath(context) }),
     }),
   ];
 }

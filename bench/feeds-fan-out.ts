@@ -84,7 +84,7 @@ export async function benchFanOut(): Promise<void> {
     );
     const keys = people.map((person) => timelineKey(rows[0].org, person));
     await inParallel(200, keys, (key) =>
-      rebuildList(cache, { key, now: Date.now(), follows: 0 }, async () => []),
+      rebuildList(cache, { key, stored: null, now: Date.now(), follows: 0 }, async () => []),
     );
     const file = join(FOYER_DATA_DIR, "commands");
     await writeFile(

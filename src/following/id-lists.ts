@@ -57,17 +57,17 @@ export function appendIds(cache: Cache, keys: string[], ids: number[]): Promise<
 }
 
 /**
- * A placeholder goes in before the database is read, and is replaced only if nothing was appended to it since. So a
- * stored list lacks no entry: a delivery either came before the read, or finds a list to append to.
+ * The stored value, or a placeholder if there is none, is replaced only if nothing was appended to it since before the
+ * database was read. So a list lacks no entry: a delivery either came before the read, or finds a list to append to.
  */
 export async function rebuildList(
   cache: Cache,
-  { key, now, follows }: { key: string; now: number; follows: number },
+  { key, stored, now, follows }: { key: string; stored: Buffer | null; now: number; follows: number },
   read: (length: number) => Promise<Position[]>,
 ): Promise<Buffer> {
   const token = randomBytes(WIDTH).readUIntBE(0, WIDTH);
-  const placeholder = encode([token, 0, 0, 0, 0]);
-  await cache.replace({ key, value: placeholder }, MINUTE);
+  const before = stored ?? encode([token, 0, 0, 0, 0]);
+  if (!stored) await cache.replace({ key, value: before }, MINUTE);
   const entries = await read(REBUILT_IDS);
   const horizon = entries[REBUILT_IDS - 1];
   const value = encode([
@@ -78,6 +78,6 @@ export async function rebuildList(
     horizon?.id ?? 0,
     ...entries.map(({ id }) => id),
   ]);
-  await cache.replace({ key, value }, INACTIVE_AFTER, placeholder);
+  await cache.replace({ key, value }, INACTIVE_AFTER, before);
   return value;
 }

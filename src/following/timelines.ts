@@ -3,7 +3,7 @@ import type { MarkSet, Marks } from "../home/marks.ts";
 import type { AsPerson, Resident } from "../permissions/permissions.ts";
 import type { ReadKey } from "../platform/cache/batched-reader.ts";
 import type { Cache } from "../platform/cache/cache.ts";
-import type { Clock } from "../platform/clock.ts";
+import { type Clock, HOUR } from "../platform/clock.ts";
 import { coalesce } from "../platform/coalesce.ts";
 import { ensure } from "../platform/collections.ts";
 import type { Db } from "../platform/database/database.ts";
@@ -66,6 +66,8 @@ class Held {
   readonly merged = new LRUCache<string, Merged>({
     maxSize: 5_000_000,
     sizeCalculation: ({ entries }) => entries.length + 50,
+    ttl: HOUR,
+    ttlAutopurge: true,
   });
   readonly #entries = new LRUCache<number, Entry>({ maxSize: 100_000, sizeCalculation: () => 1 });
   readonly #read: (ids: number[]) => Promise<Map<number, Entry>>;
@@ -111,27 +113,33 @@ export function createTimelines({ db, cache, readKey, marks, clock }: Services):
   const heldByResident = new WeakMap<Resident, Held>();
   const heldFor = ({ org, resident }: AsPerson): Held =>
     ensure(heldByResident, resident, () => new Held(db, org));
-  const rebuildingBroadcasts = new WeakMap<Held, () => Promise<Buffer>>();
+  const rebuildingBroadcasts = new WeakMap<Held, (stored: Buffer | null) => Promise<Buffer>>();
 
-  function rebuildOwn(held: Held, { org, viewer: { person }, versions }: AsPerson): Promise<Buffer> {
+  function rebuildOwn(
+    held: Held,
+    { org, viewer: { person }, versions }: AsPerson,
+    stored: Buffer | null,
+  ): Promise<Buffer> {
     const now = clock();
     return rebuildList(
       cache,
-      { key: timelineKey(org, person.id), now, follows: versions.marks },
+      { key: timelineKey(org, person.id), stored, now, follows: versions.marks },
       async (length) => held.adopt(await readTimeline(db, person.id, { org, now, length })),
     );
   }
 
   /** Everyone in the organisation needs this one, so they share a rebuild. */
-  function rebuildBroadcasts(held: Held, org: string): Promise<Buffer> {
+  function rebuildBroadcasts(held: Held, org: string, stored: Buffer | null): Promise<Buffer> {
     return ensure(rebuildingBroadcasts, held, () =>
-      coalesce<void, Buffer>(() => {
+      coalesce((seen: (Buffer | null)[]) => {
         const now = clock();
-        return rebuildList(cache, { key: held.broadcastKey, now, follows: 0 }, async (length) =>
-          held.adopt(await readBroadcasts(db, { org, now, length })),
+        return rebuildList(
+          cache,
+          { key: held.broadcastKey, stored: seen.at(-1) ?? null, now, follows: 0 },
+          async (length) => held.adopt(await readBroadcasts(db, { org, now, length })),
         );
       }),
-    )();
+    )(stored);
   }
 
   async function fromCache(caller: AsPerson): Promise<Timeline> {
@@ -144,8 +152,8 @@ export function createTimelines({ db, cache, readKey, marks, clock }: Services):
     ]);
     const now = clock();
     const follows = followedPerson?.version ?? 0;
-    if (!isUsable(own, now, follows)) own = await rebuildOwn(held, caller);
-    if (!isUsable(broadcasts, now, 0)) broadcasts = await rebuildBroadcasts(held, caller.org);
+    if (!isUsable(own, now, follows)) own = await rebuildOwn(held, caller, own);
+    if (!isUsable(broadcasts, now, 0)) broadcasts = await rebuildBroadcasts(held, caller.org, broadcasts);
 
     const kept = held.merged.get(person);
     if (

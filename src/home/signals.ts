@@ -127,7 +127,7 @@ export function createSignals({ warehouse, cache, readKey, clock, stamp }: Servi
         return learnt;
       }
 
-      type Kept = { edition: Edition; learnt: Promise<Learnt> };
+      type Kept = { refresh: string; at: number; learnt: Promise<Learnt> };
       const byResident = new WeakMap<
         Resident,
         { kept: LRUCache<string, Kept>; load(person: string): Promise<Learnt> }
@@ -139,10 +139,10 @@ export function createSignals({ warehouse, cache, readKey, clock, stamp }: Servi
           load: coalesceByKey((people) => learnTogether(org, people)),
         }));
         const earlier = kept.get(person.id);
-        if (earlier?.edition.refresh === edition.refresh && edition.at - earlier.edition.at < LEARNT_FOR)
+        if (earlier?.refresh === edition.refresh && edition.at - earlier.at < LEARNT_FOR)
           return earlier.learnt;
         const learnt = load(person.id);
-        kept.set(person.id, { edition, learnt });
+        kept.set(person.id, { refresh: edition.refresh, at: edition.at, learnt });
         learnt.catch(() => kept.delete(person.id));
         return learnt;
       };

@@ -1,5 +1,12 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { idsIn, MAX_IDS, timelineKey } from "../../src/following/id-lists.ts";
+import {
+  appendIds,
+  idsIn,
+  isUsable,
+  MAX_IDS,
+  rebuildList,
+  timelineKey,
+} from "../../src/following/id-lists.ts";
 import { ORDER_KEPT_FOR } from "../../src/home/topic-feed/orders.ts";
 import { DAY, HOUR, MINUTE } from "../../src/platform/clock.ts";
 import { unavailable } from "../../src/platform/problem.ts";
@@ -209,6 +216,20 @@ describe("the following feed", () => {
     await org.refresh();
     expect(await foyer.services.cache.get([key])).toEqual([null]);
     expect(await org.timeline("cy")).toEqual([post]);
+  });
+
+  test("a rebuild that a delivery overtakes is not stored, and one that another rebuild joins is", async () => {
+    const { cache } = foyer.services;
+    const stored = async () => (await cache.get(["list"]))[0];
+    const rebuild = async (meanwhile = async () => {}) =>
+      rebuildList(cache, { key: "list", stored: await stored(), now: NOW, follows: 0 }, async () => {
+        await meanwhile();
+        return [{ at: NOW, id: 1 }];
+      });
+    await rebuild(() => appendIds(cache, ["list"], [2]));
+    expect(isUsable(await stored(), NOW, 0)).toBe(false);
+    await rebuild(() => rebuild());
+    expect(isUsable(await stored(), NOW, 0)).toBe(true);
   });
 
   test("the ranked order weighs recency, affinity and engagement, and falls back to the latest", async () => {

@@ -52,6 +52,9 @@ export function createOrders({ db, signals, topicLists, clock, log }: Services):
         new LRUCache<string, Held>({
           maxSize: MAX_HELD_CANDIDATES,
           sizeCalculation: ({ order }) => order.leading.length + 200,
+          // An order keeps the lists of its edition in memory.
+          ttl: ORDER_KEPT_FOR,
+          ttlAutopurge: true,
         }),
     );
     const held = byPerson.get(viewer.person.id);

@@ -1,45 +1,29 @@
+import { type FoyerClient, fullSync, orThrow, type SyncRecord } from "foyer/client";
 import { PAGES, PEOPLE } from "./content.ts";
 
-export interface Foyer {
-  url: string;
-  /** It can act as anyone, so it never leaves the wiki's server. */
-  apiKey: string;
-}
-
-async function call(foyer: Foyer, method: string, path: string, body?: object) {
-  const response = await fetch(new URL(`/api/v1/${path}`, foyer.url), {
-    method,
-    headers: { authorization: `Bearer ${foyer.apiKey}`, "content-type": "application/json" },
-    body: JSON.stringify(body),
-  });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(`Foyer refused ${method} ${path}: ${answer.detail}`);
-  return answer;
+function* records(origin: string): Generator<SyncRecord> {
+  const space = "tiny-wiki";
+  yield { kind: "space", id: space, name: "Tiny wiki", grants: [{ subject: "everyone", role: "reader" }] };
+  for (const person of PEOPLE) yield { kind: "user", ...person };
+  for (const { id, title, author, readers } of PAGES) {
+    const restrictedTo = readers?.map((reader) => `user:${reader}`) ?? null;
+    yield { kind: "page", id, title, author, space, restrictedTo, url: `${origin}/pages/${id}` };
+  }
 }
 
 /** A real wiki also sends each record when it changes. */
-export async function sync(foyer: Foyer, origin: string): Promise<void> {
-  const records = [
-    ...PEOPLE.map((person) => ({ kind: "user", ...person })),
-    { kind: "space", id: "tiny-wiki", name: "Tiny wiki", grants: [{ subject: "everyone", role: "reader" }] },
-    ...PAGES.map(({ id, title, author, readers }) => ({
-      kind: "page",
-      id,
-      title,
-      author,
-      url: `${origin}/pages/${id}`,
-      space: "tiny-wiki",
-      restrictedTo: readers?.map((reader) => `user:${reader}`) ?? null,
-    })),
-  ];
-  await call(foyer, "POST", "sync", { records });
+export async function sync(foyer: FoyerClient, origin: string): Promise<void> {
+  // In a wiki of four pages, even one is more than a tenth.
+  await fullSync(foyer, () => records(origin), { confirm: 1 });
 }
 
-export async function allowOrigin(foyer: Foyer, origin: string): Promise<void> {
-  const { embedOrigins } = await call(foyer, "GET", "admin/settings");
-  await call(foyer, "PATCH", "admin/settings", { embedOrigins: [...new Set([...embedOrigins, origin])] });
+export async function allowOrigin(foyer: FoyerClient, origin: string): Promise<void> {
+  const { embedOrigins } = await orThrow(foyer.GET("/admin/settings"));
+  await orThrow(
+    foyer.PATCH("/admin/settings", { body: { embedOrigins: [...new Set([...embedOrigins, origin])] } }),
+  );
 }
 
-export function embedToken(foyer: Foyer, user: string): Promise<{ token: string }> {
-  return call(foyer, "POST", "tokens", { user, scope: "embed" });
+export function embedToken(foyer: FoyerClient, user: string): Promise<{ token: string }> {
+  return orThrow(foyer.POST("/tokens", { body: { user, scope: "embed" } }));
 }

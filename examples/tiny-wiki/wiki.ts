@@ -1,23 +1,24 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { type ServerType, serve } from "@hono/node-server";
+import { createClient, type FoyerClient } from "foyer/client";
 import { type Context, Hono } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import { html } from "hono/html";
 import { PAGES, PEOPLE } from "./content.ts";
-import { allowOrigin, embedToken, type Foyer, sync } from "./foyer.ts";
+import { allowOrigin, embedToken, sync } from "./foyer.ts";
 
 /** Stands in for a real wiki's sign-in. */
 const personOf = (context: Context): string => getCookie(context, "tiny-wiki-person") ?? "ada";
 
-function createWiki(foyer: Foyer): Hono {
+function createWiki(foyer: FoyerClient, foyerUrl: string): Hono {
   const layout = (context: Context, title: string, content: unknown) =>
     context.html(html`<!doctype html>
       <html lang="en">
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>${title}</title>
         <style>body { max-width: 40rem; margin: 2rem auto; padding: 0 1rem; font: 1rem/1.5 system-ui }</style>
-        <script type="module" src="${new URL("/embed.js", foyer.url)}"></script>
+        <script type="module" src="${new URL("/embed.js", foyerUrl)}"></script>
         <nav>
           <a href="/">Tiny wiki</a> · You are ${personOf(context)}. Become
           ${PEOPLE.map(({ id, name }) => html`<a href="/become/${id}">${name}</a> `)}
@@ -43,8 +44,13 @@ function createWiki(foyer: Foyer): Hono {
     });
 }
 
-export async function startWiki(foyer: Foyer, port: number): Promise<{ url: string; server: ServerType }> {
-  const server = serve({ fetch: createWiki(foyer).fetch, hostname: "127.0.0.1", port });
+/** The API key can act as anyone, so it never leaves the wiki's server. */
+export async function startWiki(
+  service: { url: string; apiKey: string },
+  port: number,
+): Promise<{ url: string; server: ServerType }> {
+  const foyer = createClient({ url: service.url, key: service.apiKey });
+  const server = serve({ fetch: createWiki(foyer, service.url).fetch, hostname: "127.0.0.1", port });
   await once(server, "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   await sync(foyer, url);

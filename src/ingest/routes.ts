@@ -97,6 +97,7 @@ export function ingestRoutes({ db, catalog, ingest, guards, clock }: Services): 
       params,
       body: z.strictObject({ body: commentBody }),
       status: 201,
+      idempotent: true,
       returns: commentSchema,
       async handle({ caller, params, body: { body }, context }) {
         const { ref: item } = await requireVisible(caller, "page", params.id);

@@ -41,6 +41,7 @@ export function adminRoutes(services: RouteServices): Route[] {
       summary: "The audit log as CSV",
       guard: guards.admin,
       query: auditFilter,
+      csv: true,
       handle: ({ caller, query }) => exportAudit(db, caller.org, query),
     }),
   ];

@@ -28,6 +28,10 @@ interface Description {
   /** The JSON that a success returns. Without it, and without a `Response` from the handler, the answer is 204. */
   returns?: z.ZodType;
   status?: 200 | 201 | 202;
+  /** For the API's description: a success may be CSV. */
+  csv?: true;
+  /** For the API's description: the handler reads `Idempotency-Key`. */
+  idempotent?: true;
   maxBodyBytes?: number;
   /** Reads a body that is not JSON. */
   readBody?: (context: Context, maxBytes: number) => Promise<unknown>;

@@ -67,6 +67,7 @@ function routesOfKind(qa: Qa, guards: Guards, kind: PostKind): Route[] {
       summary: `Comment on the ${kind}`,
       body: commentInput,
       status: 201,
+      idempotent: true,
       returns: commentSchema.extend({ question: id }),
       handle: ({ caller, params: { id }, body, context }) =>
         comment(qa, caller, { kind, id }, body.body, idempotencyKey(context)),

@@ -45,6 +45,7 @@ export function questionRoutes(qa: Qa, guards: Guards): Route[] {
       body: newQuestion,
       maxBodyBytes: MAX_POST_BYTES,
       status: 201,
+      idempotent: true,
       returns: z.object({ id }),
       handle: async ({ caller, body, context }) => ({
         id: await ask(qa, caller, body, idempotencyKey(context)),
@@ -85,6 +86,7 @@ export function questionRoutes(qa: Qa, guards: Guards): Route[] {
       body: z.strictObject({ body: answerBody }),
       maxBodyBytes: MAX_POST_BYTES,
       status: 201,
+      idempotent: true,
       returns: z.object({ id, question: id }),
       handle: ({ caller, params, body: { body }, context }) =>
         answer(qa, caller, { question: params.id, body }, idempotencyKey(context)),

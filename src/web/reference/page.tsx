@@ -1,5 +1,4 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { ensure } from "../../platform/collections.ts";
 import { type ApiDocument, describeApi } from "../../platform/http/openapi.ts";
 import { API, anyone, type Route, route } from "../../platform/http/route.ts";
 import { Layout } from "../layout.tsx";
@@ -18,17 +17,24 @@ interface Operation {
   responses: Record<string, Content>;
 }
 
-/** By the first step of their paths, or the first two under `/admin`. */
-function groupOperations({ paths = {} }: ApiDocument): [string, Operation[]][] {
-  const groups = new Map<string, Operation[]>();
-  for (const [fullPath, methods] of Object.entries(paths)) {
-    const path = fullPath.slice(API.length);
-    const group = /^\/((?:admin\/)?[^/]+)/.exec(path)?.[1] ?? "";
-    for (const [method, operation] of Object.entries(methods))
-      ensure(groups, group, () => []).push({ ...operation, method: method.toUpperCase(), path });
-  }
-  const isAdmin = (name: string): number => Number(name.startsWith("admin/"));
-  return [...groups].sort(([a], [b]) => isAdmin(a) - isAdmin(b) || a.localeCompare(b));
+function groupOperations({ paths = {}, tags = [] }: ApiDocument): [string, Operation[]][] {
+  const operations = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({
+      ...operation,
+      method: method.toUpperCase(),
+      path: path.slice(API.length),
+    })),
+  );
+  return tags.map(({ name }) => [name, operations.filter((operation) => operation.tags.includes(name))]);
+}
+
+/** The parameters in one place, as the fields of an object. */
+function parametersIn(place: string, parameters: Operation["parameters"] = []): Schema {
+  const here = parameters.filter((parameter) => parameter.in === place);
+  return {
+    properties: Object.fromEntries(here.map(({ name, schema }) => [name, schema])),
+    required: here.flatMap(({ name, required }) => (required ? name : [])),
+  };
 }
 
 function Fields({ caption, schema }: { caption: string; schema: Schema | undefined }): JSX.Element | null {
@@ -57,15 +63,10 @@ function Call({
   path,
   summary,
   description,
-  parameters = [],
+  parameters,
   requestBody,
   responses,
 }: Operation): JSX.Element {
-  const query = parameters.filter((parameter) => parameter.in === "query");
-  const querySchema = {
-    properties: Object.fromEntries(query.map(({ name, schema }) => [name, schema])),
-    required: query.flatMap(({ name, required }) => (required ? name : [])),
-  };
   const [status, success] = Object.entries(responses)[0] ?? [];
   return (
     <details class="call">
@@ -75,9 +76,11 @@ function Call({
         <span class="muted">{summary}</span>
       </summary>
       <p>
-        {description} Answers {status}.
+        {description} Answers {status}
+        {success?.content?.["text/csv"] && ", and can give CSV"}.
       </p>
-      <Fields caption="Query" schema={querySchema} />
+      <Fields caption="Headers" schema={parametersIn("header", parameters)} />
+      <Fields caption="Query" schema={parametersIn("query", parameters)} />
       <Fields caption="Body" schema={requestBody?.content?.["application/json"]?.schema} />
       <Fields caption="Answer" schema={success?.content?.["application/json"]?.schema} />
     </details>

@@ -29,6 +29,8 @@ describe("the OpenAPI document", () => {
   test("is valid, and is the one that the client's types are made from", async () => {
     expect(await new Validator().validate(structuredClone(document))).toEqual({ valid: true });
     expect(await describeWithoutStores()).toEqual(document);
+    // The validator does not look inside schemas. Each stands alone, so none may point at definitions of its own.
+    expect(JSON.stringify(document)).not.toContain("$defs");
   });
 
   test("gives every call its own id, a tag and its path parameters", () => {
@@ -65,6 +67,7 @@ const RIGHT = `${OPENING}
 const page = { title: "T", url: "/t", space: "open", author: "author", topics: ["a"] as string[] };
 await fullSync(createClient({ url: "URL/", key: "KEY" }), () => [{ kind: "page", id: "a/b?", ...page }], { kinds: ["page"] });
 const { items } = await orThrow(foyer.GET("/home", { params: { query: { limit: 5 } } }));
+const voteDown = () => foyer.POST("/answers/{id}/vote", { params: { path: { id: "a" } }, body: { dir: -1 } });
 const ids: string[] = items.map(({ id }) => id);
 await orThrow(foyer.PUT("/pages/{id}/hide", { params: { path: { id: "a/b?" } } }));
 const { error } = await foyer.POST("/pages/{id}/view", { params: { path: { id: "none" } } });

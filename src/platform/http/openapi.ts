@@ -1,8 +1,37 @@
-import { OpenAPIRegistry, OpenApiGeneratorV31, type RouteConfig } from "@asteasolutions/zod-to-openapi";
 import { z } from "zod";
 import { API, anyone, json, problemDocument, type Route, route } from "./route.ts";
 
-export type ApiDocument = ReturnType<OpenApiGeneratorV31["generateDocument"]>;
+export type Schema = z.core.JSONSchema.JSONSchema;
+
+interface Message {
+  description?: string;
+  required?: boolean;
+  content?: Record<string, { schema: Schema }>;
+}
+
+export interface Parameter {
+  name: string;
+  in: "path" | "query" | "header";
+  required: boolean;
+  schema: Schema;
+}
+
+export interface Operation {
+  operationId: string;
+  tags: string[];
+  summary: string;
+  description: string;
+  security: object[];
+  parameters: Parameter[];
+  requestBody?: Message;
+  responses: Record<string, Message>;
+}
+
+export interface ApiDocument {
+  [field: string]: unknown;
+  tags: { name: string }[];
+  paths: Record<string, Record<string, Operation>>;
+}
 
 const INFO = {
   title: "Foyer",
@@ -26,6 +55,22 @@ const REFUSAL = {
   content: { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } },
 };
 
+/** OpenAPI 3.1 takes JSON Schema as it is. */
+function schemaOf(schema: z.ZodType): Schema {
+  const { $schema, ...described } = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+  return described;
+}
+
+function parametersOf(place: Parameter["in"], object: z.ZodObject | undefined): Parameter[] {
+  const { properties = {}, required = [] } = object ? schemaOf(object) : {};
+  return Object.entries(properties as Record<string, Schema>).map(([name, schema]) => ({
+    name,
+    in: place,
+    required: required.includes(name),
+    schema,
+  }));
+}
+
 /** The first step of the path, or the first two under `/admin`. */
 function tagOf({ path }: Route): string {
   return /^\/((?:admin\/)?[^/]+)/.exec(path.slice(API.length))?.[1] ?? "";
@@ -44,53 +89,53 @@ function headersOf({ audience, idempotent }: Route): z.ZodObject {
   });
 }
 
-function successOf({ returns, csv, status = 200 }: Route): RouteConfig["responses"] {
+function successOf({ returns, csv, status = 200 }: Route): Operation["responses"] {
   if (!returns && !csv) return { 204: { description: "Success" } };
   const content = {
-    ...(returns && { "application/json": { schema: returns } }),
-    ...(csv && { "text/csv": { schema: z.string() } }),
+    ...(returns && { "application/json": { schema: schemaOf(returns) } }),
+    ...(csv && { "text/csv": { schema: schemaOf(z.string()) } }),
   };
   return { [status]: { description: "Success", content } };
 }
 
-function operationOf(served: Route): RouteConfig {
-  const { method, path, summary, audience, params, query, body } = served;
+function operationOf(served: Route): Operation {
+  const { summary, audience, params, query, body } = served;
   return {
-    method: method.toLowerCase() as Lowercase<typeof method>,
-    path: path.replace(/:(\w+)/g, "{$1}"),
     operationId: operationIdOf(served),
     tags: [tagOf(served)],
     summary,
     description: `Caller: ${audience}.`,
     security: audience === anyone.audience ? [] : [{ bearer: [] }],
-    request: {
-      params,
-      query,
-      headers: headersOf(served),
-      body: body && { required: true, content: { "application/json": { schema: body } } },
-    },
+    parameters: [
+      ...parametersOf("path", params),
+      ...parametersOf("query", query),
+      ...parametersOf("header", headersOf(served)),
+    ],
+    requestBody: body && { required: true, content: { "application/json": { schema: schemaOf(body) } } },
     responses: { ...successOf(served), default: REFUSAL },
   };
 }
 
 export function describeApi(served: Route[]): ApiDocument {
   const routes = served.filter(({ path }) => path.startsWith(API));
-  const registry = new OpenAPIRegistry();
-  registry.registerComponent("securitySchemes", "bearer", { type: "http", scheme: "bearer" });
-  registry.registerComponent(
-    "schemas",
-    "Problem",
-    z.toJSONSchema(problemDocument, { io: "input" }) as object,
-  );
-  for (const each of routes) registry.registerPath(operationOf(each));
+  const paths: ApiDocument["paths"] = {};
+  for (const each of routes) {
+    const path = each.path.replace(/:(\w+)/g, "{$1}");
+    paths[path] = { ...paths[path], [each.method.toLowerCase()]: operationOf(each) };
+  }
   const isAdmin = (tag: string): number => Number(tag.startsWith("admin/"));
   const tags = [...new Set(routes.map(tagOf))].sort((a, b) => isAdmin(a) - isAdmin(b) || a.localeCompare(b));
-  return new OpenApiGeneratorV31(registry.definitions).generateDocument({
+  return {
     openapi: "3.1.0",
     info: INFO,
     servers: [{ url: "/" }],
     tags: tags.map((name) => ({ name })),
-  });
+    paths,
+    components: {
+      securitySchemes: { bearer: { type: "http", scheme: "bearer" } },
+      schemas: { Problem: schemaOf(problemDocument) },
+    },
+  };
 }
 
 export function openApiRoute(routes: Route[]): Route {

@@ -1,6 +1,4 @@
-import type { z } from "zod";
-
-export type Schema = z.core.JSONSchema.JSONSchema;
+import type { Schema } from "../../platform/http/openapi.ts";
 
 export interface FieldRow {
   /** Such as `items[].space.id`. */

@@ -1,23 +1,19 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { type ApiDocument, describeApi } from "../../platform/http/openapi.ts";
+import {
+  type ApiDocument,
+  describeApi,
+  type Operation,
+  type Parameter,
+  type Schema,
+} from "../../platform/http/openapi.ts";
 import { API, anyone, type Route, route } from "../../platform/http/route.ts";
 import { Layout } from "../layout.tsx";
 import { documentOf, renderedHtml } from "../responses.ts";
-import { fieldRows, type Schema } from "./fields.ts";
+import { fieldRows } from "./fields.ts";
 
-type Content = { content?: Record<string, { schema: Schema }> };
+type PlacedOperation = Operation & { method: string; path: string };
 
-interface Operation {
-  method: string;
-  path: string;
-  summary: string;
-  description: string;
-  parameters?: { name: string; in: string; required?: boolean; schema: Schema }[];
-  requestBody?: Content;
-  responses: Record<string, Content>;
-}
-
-function groupOperations({ paths = {}, tags = [] }: ApiDocument): [string, Operation[]][] {
+function groupOperations({ paths, tags }: ApiDocument): [string, PlacedOperation[]][] {
   const operations = Object.entries(paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({
       ...operation,
@@ -29,7 +25,7 @@ function groupOperations({ paths = {}, tags = [] }: ApiDocument): [string, Opera
 }
 
 /** The parameters in one place, as the fields of an object. */
-function parametersIn(place: string, parameters: Operation["parameters"] = []): Schema {
+function parametersIn(place: string, parameters: Parameter[]): Schema {
   const here = parameters.filter((parameter) => parameter.in === place);
   return {
     properties: Object.fromEntries(here.map(({ name, schema }) => [name, schema])),
@@ -66,7 +62,7 @@ function Call({
   parameters,
   requestBody,
   responses,
-}: Operation): JSX.Element {
+}: PlacedOperation): JSX.Element {
   const [status, success] = Object.entries(responses)[0] ?? [];
   return (
     <details class="call">

@@ -82,6 +82,8 @@ function splitRun(run: string): Word[] {
   return kept;
 }
 
+/** Most runs are one plain word, which is quicker to fold than to look up. */
+const ORDINARY = new RegExp(`^[a-zA-Z]{1,${MAX_WORD_LENGTH}}$`);
 const MAX_REMEMBERED_RUNS = 100_000;
 // Emptied when full: keeping an order of use would cost more than it saves.
 const wordsOfRun = new Map<string, Word[]>();
@@ -91,6 +93,10 @@ export function forEachWord(written: string, take: (word: Word, offset: number) 
   if (wordsOfRun.size > MAX_REMEMBERED_RUNS) wordsOfRun.clear();
   for (const match of written.matchAll(RUN)) {
     const run = match[0];
+    if (ORDINARY.test(run)) {
+      take({ text: run.toLowerCase(), start: 0, end: run.length, aliases: [] }, match.index);
+      continue;
+    }
     let words = wordsOfRun.get(run);
     if (!words) {
       // A copy, because a slice of a string keeps the whole text in memory.

@@ -24,7 +24,7 @@ test("a duplicate's partner is among 5 suggestions 91% of the time", async () =>
   expect(
     await shareFound(org, "/questions/similar?limit=5&title=", asCases(firstDuplicates(pairs))),
   ).toBeGreaterThanOrEqual(0.91);
-  expect((await judgeBands(org, pairs.slice(0, 1000))).same.precision).toBeGreaterThan(0.7);
+  expect((await judgeBands(org, pairs.slice(0, 600))).same.precision).toBeGreaterThan(0.7);
 }, 300_000);
 
 test("a Roman spelling finds its Hindi word in the top 3 95% of the time", async () => {

@@ -48,7 +48,8 @@ function blend(byWords: number, cosine: number | undefined): number {
 
 /** The questions in the scope that are most like a title, best first. */
 export async function findMatches(search: Search, scope: Scope, asked: Asked): Promise<Match[]> {
-  const { title, meaning } = asked;
+  const { title } = asked;
+  const meaning = search.model?.understands(title) ? asked.meaning : undefined;
   const { organisation } = scope;
   const { index, clauses, admits } = await prepareQuery(search.loaderOf(organisation), scope, {
     text: title,
@@ -66,7 +67,11 @@ export async function findMatches(search: Search, scope: Scope, asked: Asked): P
     for (const slot of slots) {
       const document = index.documents[slot] as Document;
       const words = compare(document);
-      const similarity = blend(words.similarity, meaning && index.meanings.cosine(meaning, slot));
+      const hasMeaning = meaning && search.model?.understands(document.title);
+      const similarity = blend(
+        words.similarity,
+        hasMeaning ? index.meanings.cosine(meaning, slot) : undefined,
+      );
       if (similarity > kept.floor)
         kept.add(compared.push({ document, similarity, differs: words.differs }) - 1, similarity);
     }
@@ -87,7 +92,7 @@ export async function findMatches(search: Search, scope: Scope, asked: Asked): P
 }
 
 async function meaningOf({ model, log }: Search, title: string): Promise<Int8Array | undefined> {
-  if (!model) return undefined;
+  if (!model?.understands(title)) return undefined;
   return within(MODEL_PATIENCE_MS, model.embed(title)).catch((err) => {
     log.warn({ err }, "compared titles without the model");
     return undefined;

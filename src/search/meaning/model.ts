@@ -8,12 +8,15 @@ import type { Config } from "../../platform/config.ts";
 /** A sentence-embedding model in a thread of its own. */
 export interface Model {
   name: string;
+  /** An English model gives all titles of another script much the same vector. */
+  understands(title: string): boolean;
   embed(title: string): Promise<Int8Array>;
 }
 
 const LIBRARY = "@huggingface/transformers";
 /** Past this the model is overloaded, and more work would only lengthen the wait. */
 const MAX_WAITING = 500;
+const OTHER_SCRIPT = /[^\P{L}\p{sc=Latin}]/u;
 
 /** The library is large, so the operator installs it in a folder of its own. */
 function findLibrary(folder: string): string {
@@ -33,6 +36,7 @@ export function createModel(config: Config): Model | undefined {
   const folder = resolve(config.FOYER_MODEL_DIR ?? join(config.FOYER_DATA_DIR, "model"));
   const workerData = { name, library: findLibrary(folder), cacheDir: join(folder, "downloads") };
   const waiting = new Map<number, { resolve(vector: Int8Array): void; reject(error: Error): void }>();
+  const isMultilingual = /multilingual/i.test(name);
   let lastId = 0;
   let running: Promise<Worker> | undefined;
 
@@ -62,6 +66,7 @@ export function createModel(config: Config): Model | undefined {
 
   return {
     name,
+    understands: (title) => isMultilingual || !OTHER_SCRIPT.test(title),
     async embed(title) {
       running ??= start();
       const thread = await running;

@@ -12,6 +12,9 @@ export interface Clause {
 /** Whether a slot is live, is in a space that may be read, and passes the filters. */
 export type Admits = (slot: number) => boolean;
 
+/** A grammar word this common weighs next to nothing, and its postings would be most of a query's work. */
+const MAX_OPTIONAL_POSTINGS = 20_000;
+
 // Shared by all queries, which is safe because ranking never waits. Both are zero between calls.
 let scores = new Float32Array(0);
 let scoresInClause = new Float32Array(0);
@@ -21,6 +24,7 @@ function addClause({ lists, optional }: Clause, found: number[]): void {
   const inClause = scoresInClause;
   const hasRivals = lists.length > 1;
   for (const { postings: list, weight } of lists) {
+    if (optional && list.length > MAX_OPTIONAL_POSTINGS) continue;
     for (let position = 0; position < list.length; position++) {
       const posting = list[position] as number;
       const slot = posting >> IMPACT_BITS;

@@ -1,6 +1,7 @@
+import { sql } from "kysely";
 import { type AuditEntry, audit } from "../audit/audit.ts";
 import { chunksOf, ensure } from "../platform/collections.ts";
-import { anyOf, upsertRows } from "../platform/database/database.ts";
+import { anyOf, jsonb, upsertRows } from "../platform/database/database.ts";
 import { refuseBadNesting } from "./group-nesting.ts";
 import { type CatalogWriting, editManaged } from "./management.ts";
 import type { RecordOf } from "./records.ts";
@@ -68,21 +69,38 @@ async function replaceMembers(
   return links;
 }
 
-/** For a group that this side manages. Someone who is both added and removed is removed. */
+interface MemberEdit {
+  add: string[];
+  remove: string[];
+}
+
+/** For groups that this side manages, each named once. Someone who is both added and removed is removed. */
+export async function changeMembersOfMany(
+  writing: CatalogWriting,
+  edits: Located<MemberEdit & { id: string }>[],
+): Promise<Link[]> {
+  const wanted = edits.flatMap(({ id, add, remove }) => {
+    const presence = new Map(add.map((member) => [member, true]));
+    for (const member of remove) presence.set(member, false);
+    return [...presence].map(([member, present]): Link => ({ group_id: id, member, present }));
+  });
+  // The scalar subquery is always an index lookup, however large the groups are.
+  const { rows: links } = await sql<Link>`
+    select * from jsonb_to_recordset(${jsonb(wanted)}) as wanted (group_id text, member text, present boolean)
+    where present <> coalesce((
+      select present from memberships
+      where org = ${writing.org} and group_id = wanted.group_id and member = wanted.member
+    ), false)`.execute(writing.transaction);
+  await writeLinks(writing, links, edits);
+  return links;
+}
+
 export async function changeMembers(
   writing: CatalogWriting,
   id: string,
-  { add, remove }: { add: string[]; remove: string[] },
+  { add, remove }: MemberEdit,
 ): Promise<number> {
-  const wanted = new Map(add.map((member) => [member, true]));
-  for (const member of remove) wanted.set(member, false);
-  const stored = await storedLinks(writing, [id]).where("member", "=", anyOf(wanted.keys())).execute();
-  const held = new Set(stored.map(({ member }) => member));
-  const links = [...wanted]
-    .filter(([member, present]) => held.has(member) !== present)
-    .map(([member, present]) => ({ group_id: id, member, present }));
-  await writeLinks(writing, links, [{ id, path: "" }]);
-  return links.length;
+  return (await changeMembersOfMany(writing, [{ id, add, remove, path: "" }])).length;
 }
 
 /** Creates, renames or restores. */

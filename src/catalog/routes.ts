@@ -10,7 +10,11 @@ import { type CatalogRecord, recordBodies, recordSchema } from "./records.ts";
 import { readSettings } from "./settings.ts";
 import { settingsPatch, settingsSchema } from "./settings-schema.ts";
 
-const MAX_SYNC_BYTES = 16 * 2 ** 20;
+export const MAX_SYNC_BYTES = 16 * 2 ** 20;
+export const syncReceipt = z.object({
+  changed: z.number(),
+  skipped: z.array(z.object({ kind: z.string(), id })),
+});
 
 interface Services {
   db: Db;
@@ -75,7 +79,7 @@ export function catalogRoutes({ db, catalog, clock, guards }: Services): Route[]
           .describe("The records are not the wiki's, so a full sync will not miss them."),
       }),
       maxBodyBytes: MAX_SYNC_BYTES,
-      returns: z.object({ changed: z.number(), skipped: z.array(z.object({ kind: z.string(), id })) }),
+      returns: syncReceipt,
       async handle({ caller, body: { records, createMissing, imported } }) {
         const located = records.map((record, index) => ({ ...record, path: `records[${index}].` }));
         return catalog.put(acting(caller), located, { createMissing, synced: !imported });

@@ -14,6 +14,15 @@ export function importCommand(): Command {
     .description("Import events (at,type,page,user), creating missing people")
     .option("--shift-to-now", "move all times by the whole days that bring the last into the past 24 hours")
     .action((file: string, options: ImportOptions) => run("EVENTS", file, options));
+  for (const [name, kind, description] of [
+    ["people", "PEOPLE", "Import people (id,name,email,admin,guest,bot,active)"],
+    ["groups", "GROUPS", "Add members to groups, or remove them (group,name,members,remove)"],
+    ["grants", "GRANTS", "Set grants on spaces (space,subject,role); the role none revokes"],
+  ] as const) {
+    withFileOptions(command.command(name))
+      .description(description)
+      .action((file: string, options: ImportOptions) => run(kind, file, options));
+  }
   command
     .command("stackexchange")
     .description("Import a Stack Exchange dump's questions, answers, comments, votes and people")
@@ -42,13 +51,17 @@ export function withReadingOptions(command: Command): Command {
     .addOption(dateOrder.choices(["day-first", "month-first"]));
 }
 
-async function run(kind: "PAGES" | "EVENTS", file: string, options: ImportOptions): Promise<void> {
+type KindName = "PAGES" | "EVENTS" | "PEOPLE" | "GROUPS" | "GRANTS";
+
+async function run(name: KindName, file: string, options: ImportOptions): Promise<void> {
   // Loaded here, so that other commands do not pay for the parsers.
-  const [{ importFile }, kinds] = await Promise.all([
+  const [{ importFile }, kinds, accessKinds] = await Promise.all([
     import("../import/import-file.ts"),
     import("../import/kinds.ts"),
+    import("../import/access/kinds.ts"),
   ]);
-  await report((surroundings) => importFile(file, kinds[kind], options, surroundings));
+  const kind = { ...kinds, ...accessKinds }[name];
+  await report((surroundings) => importFile(file, kind, options, surroundings));
 }
 
 async function report(work: (surroundings: Surroundings) => Promise<string>): Promise<void> {

@@ -54,3 +54,36 @@ export const readList: CellReader = (text) => {
     return BROKEN_LIST;
   }
 };
+
+// Spreadsheets write a tick in the language of their user.
+const YES = /^(?:true|yes|y|1(?:[.,]0+)?|wahr|vrai|verdadero|verdadeiro|vero|waar)$/i;
+const NO = /^(?:false|no|n|0(?:[.,]0+)?|falsch|faux|falso|onwaar)$/i;
+const NOT_A_FLAG = new Refusal("must be yes or no");
+
+export const readFlag: CellReader = (text) => YES.test(text) || (NO.test(text) ? false : NOT_A_FLAG);
+
+const PREFIXED = /^(user|group)\s*:\s*(.*)$/is;
+const KEYWORD = /^(?:everyone|public)$/i;
+const SEVERAL_SUBJECTS = new Refusal("holds several subjects; give each its own row");
+
+/** Mends only case and spaces. A bare id stays, and is refused later: it could be a person's or a group's. */
+export function readSubject(text: string): string | Refusal {
+  const [, kind, written] = PREFIXED.exec(text) ?? [];
+  if (!kind || !written) return KEYWORD.test(text) ? text.toLowerCase() : text;
+  if (/[,;|]\s*(?:user:|group:|everyone$|public$)/i.test(written)) return SEVERAL_SUBJECTS;
+  const id = readId(written);
+  return id instanceof Refusal ? id : `${kind.toLowerCase()}:${id}`;
+}
+
+/** Among a group's members, a bare id is a person. */
+export function readMember(text: string): string | Refusal {
+  return readSubject(PREFIXED.test(text) || KEYWORD.test(text) ? text : `user:${text}`);
+}
+
+const ONE_NUMBER_OR_MANY = new Refusal("could be one number or several ids; separate ids with ;");
+
+/** Split at its commas, a reformatted number would name other people. */
+export const readMemberList: CellReader = (text, times) =>
+  /^-?\d{1,3}(?:,\d{3})+(?:\.0+)?$|^-?\d+,(?:0+|\d+e\+\d+)$/i.test(text)
+    ? ONE_NUMBER_OR_MANY
+    : readList(text, times);

@@ -1,7 +1,8 @@
 import type { z } from "zod";
 import type { Clock } from "../platform/clock.ts";
 import type { Row } from "./columns.ts";
-import type { FileKind } from "./kinds.ts";
+import { contradictionFinder } from "./contradictions.ts";
+import type { Column, FileKind } from "./kinds.ts";
 import { counted, describeProblem, type Problem, ProblemList, Refusal } from "./problems.ts";
 import { readRows } from "./rows.ts";
 import { openTextFile, type TextFile } from "./text-file.ts";
@@ -70,6 +71,7 @@ async function surveyRows(
   const schema = kind.schema(options.clock);
   const problems = new ProblemList();
   const notices = new Set<string>();
+  const findContradictions = contradictionFinder();
   const survey = { rows: 0, first: Infinity, last: -Infinity, problems, notices };
   const report = (problem: Problem): void => problems.add(problem);
   const notify = (notice: string): void => {
@@ -82,7 +84,8 @@ async function surveyRows(
       if (!body) continue;
       const result = schema.safeParse(body);
       for (const issue of result.error?.issues ?? []) report(toProblem(issue, row, kind));
-      const time = result.data?.[kind.timeField];
+      if (result.success && kind.claims) findContradictions(row.line, kind.claims(body)).forEach(report);
+      const time = kind.timeField && result.data?.[kind.timeField];
       if (typeof time !== "number") continue;
       survey.first = Math.min(survey.first, time);
       survey.last = Math.max(survey.last, time);
@@ -115,10 +118,11 @@ function toBody(
   const body: Entry["body"] = Object.assign({}, kind.constants);
   let readable = true;
   let place = 0;
-  for (const { name, field, required, read } of kind.columns) {
+  for (const column of kind.columns) {
+    const { name, field, required } = column;
     const written = row.values[place++];
     const cell = typeof written === "string" ? written.trim() || undefined : written;
-    const value = typeof cell === "string" && read ? read(cell, times) : cell;
+    const value = readCell(cell, column, times);
     if (value instanceof Refusal) {
       report({ line, column: name, value: cell, reason: value.reason });
       readable = false;
@@ -132,6 +136,13 @@ function toBody(
   return readable ? body : undefined;
 }
 
+function readCell(cell: unknown, { read, readEntry }: Column, times: TimeReader): unknown {
+  const value = typeof cell === "string" && read ? read(cell, times) : cell;
+  if (!readEntry || !Array.isArray(value)) return value;
+  const entries = value.map((entry) => (typeof entry === "string" ? readEntry(entry, times) : entry));
+  return entries.find((entry) => entry instanceof Refusal) ?? entries;
+}
+
 function toProblem(issue: z.core.$ZodIssue, row: Row, kind: FileKind): Problem {
   const place = kind.columns.findIndex((column) => column.field === issue.path[0]);
   const value = "values" in row ? row.values[place] : undefined;
@@ -140,6 +151,7 @@ function toProblem(issue: z.core.$ZodIssue, row: Row, kind: FileKind): Problem {
 
 function reasonOf(issue: z.core.$ZodIssue): string {
   if (issue.code === "invalid_value") return `must be one of ${issue.values.join(", ")}`;
+  if (issue.code === "invalid_type" && issue.expected === "boolean") return "must be true or false";
   if (issue.code === "invalid_type") return issue.expected === "array" ? "must be a list" : "must be text";
   if (issue.code === "invalid_format" && issue.format === "datetime") return "is not a valid time";
   return issue.message;

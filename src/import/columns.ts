@@ -2,7 +2,7 @@ import { quoted } from "./problems.ts";
 
 /** The columns of one kind of file, by their documented names. */
 export interface Layout {
-  columns: readonly { name: string; required?: boolean }[];
+  columns: readonly { name: string; aliases?: string[]; required?: boolean }[];
   /** Unknown columns that would do harm if they were ignored, and what to tell the person. */
   neverIgnored?: { pattern: RegExp; advice: string };
 }
@@ -20,7 +20,9 @@ function simplified(name: string): string {
 /** The position of a column in the layout, or -1. */
 export function findColumn(layout: Layout, name: string): number {
   const wanted = simplified(name);
-  return layout.columns.findIndex((column) => simplified(column.name) === wanted);
+  return layout.columns.findIndex(({ name, aliases = [] }) =>
+    [name, ...aliases].map(simplified).includes(wanted),
+  );
 }
 
 /** For each of a file's column names its position in the layout, or -1 to ignore it. */
@@ -29,7 +31,9 @@ export function placeColumns(layout: Layout, names: string[], where: string, not
   names.forEach((name, index) => {
     const place = places[index] ?? -1;
     if (place >= 0) {
-      if (places.indexOf(place) < index) throw new Error(`${where}: column ${quoted(name)} appears twice.`);
+      const first = places.indexOf(place);
+      if (first < index)
+        throw new Error(`${where}: column ${quoted(name)} appears twice, first as ${quoted(names[first])}.`);
     } else if (layout.neverIgnored?.pattern.test(simplified(name))) {
       throw new Error(`${where}: column ${quoted(name)} ${layout.neverIgnored.advice}`);
     } else {

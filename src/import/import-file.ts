@@ -2,10 +2,12 @@ import { type Clock, DAY } from "../platform/clock.ts";
 import { type Batch, inBatches } from "./batches.ts";
 import { type CheckedFile, checkFile, type Entry } from "./check.ts";
 import type { ImportKind } from "./kinds.ts";
-import { counted } from "./problems.ts";
+import { counted, quoted } from "./problems.ts";
 import type { Progress } from "./progress.ts";
-import { type Destination, type Service, sendBatch, serviceFrom } from "./service.ts";
+import { type Destination, type Receipt, type Service, sendBatch, serviceFrom } from "./service.ts";
 import type { DateOrder } from "./times.ts";
+
+const LISTED_SKIPPED = 20;
 
 export interface ImportOptions {
   dryRun?: boolean;
@@ -36,15 +38,23 @@ export async function importFile(
   const contents = describeContents(file, kind, days);
   if (!service) return `Checked ${contents}. Nothing was sent.`;
 
-  const entries = days === 0 ? file.entries() : shifted(file.entries(), kind.timeField, days * DAY);
-  const changed = await sendInOrder(service, kind, inBatches(entries), (sent) =>
-    progress.update(`Sent ${counted(sent, kind.noun)} of ${file.rows.toLocaleString("en-US")}`),
-  );
+  const entries =
+    days && kind.timeField ? shifted(file.entries(), kind.timeField, days * DAY) : file.entries();
+  const skipped = new Set<string>();
+  const changed = await sendInOrder(service, kind, inBatches(entries), (sent, receipt) => {
+    progress.update(`Sent ${counted(sent, kind.noun)} of ${file.rows.toLocaleString("en-US")}`);
+    for (const { kind, id } of "skipped" in receipt ? receipt.skipped : [])
+      skipped.add(`${kind} ${quoted(id)}`);
+  });
   const changes =
-    changed === undefined
-      ? ""
-      : ` New or changed pages, people and spaces: ${changed.toLocaleString("en-US")}.`;
-  return `Imported ${contents}.${changes}`;
+    changed === undefined ? "" : ` New or changed ${kind.changes}: ${changed.toLocaleString("en-US")}.`;
+  return `Imported ${contents}.${changes}${describeSkipped([...skipped])}`;
+}
+
+function describeSkipped(names: string[]): string {
+  if (names.length === 0) return "";
+  const more = names.length > LISTED_SKIPPED ? ` and ${names.length - LISTED_SKIPPED} more` : "";
+  return `\nSkipped, as unknown, deleted or managed in Foyer: ${names.slice(0, LISTED_SKIPPED).join(", ")}${more}.`;
 }
 
 function describeContents({ rows, range }: CheckedFile, kind: ImportKind, days: number): string {
@@ -71,7 +81,7 @@ export async function sendInOrder(
   service: Service,
   kind: Destination,
   batches: AsyncGenerator<Batch>,
-  onSent: (sent: number) => void,
+  onSent: (sent: number, receipt: Receipt) => void,
 ): Promise<number | undefined> {
   let sent = 0;
   let changed: number | undefined;
@@ -82,7 +92,7 @@ export async function sendInOrder(
       const [receipt, following] = await Promise.all([sendBatch(service, kind, batch), batches.next()]);
       if ("changed" in receipt) changed = (changed ?? 0) + receipt.changed;
       sent += batch.lines.length;
-      onSent(sent);
+      onSent(sent, receipt);
       next = following;
     }
     return changed;

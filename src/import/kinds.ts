@@ -3,18 +3,22 @@ import { recordBodies } from "../catalog/records.ts";
 import { reportedEventSchema } from "../ingest/events.ts";
 import type { Clock } from "../platform/clock.ts";
 import { id } from "../platform/fields.ts";
-import { type CellReader, readId, readKeyword, readList, readTime, readTitle } from "./cells.ts";
+import { type CellReader, readId, readKeyword, readList, readSubject, readTime, readTitle } from "./cells.ts";
 import type { Layout } from "./columns.ts";
+import type { Claim } from "./contradictions.ts";
 
 export interface Column {
   name: string;
+  aliases?: string[];
   /** The API's name for it. */
   field: string;
   required?: boolean;
   read?: CellReader;
+  /** For each entry of a list, whether a cell or a JSON array held it. */
+  readEntry?: CellReader;
 }
 
-/** Everything in which reading a file of pages differs from reading one of events. */
+/** Everything in which reading one kind of file differs from reading another. */
 export interface FileKind extends Layout {
   noun: string;
   columns: readonly Column[];
@@ -22,12 +26,23 @@ export interface FileKind extends Layout {
   constants: Record<string, string>;
   schema(clock: Clock): z.ZodType<Record<string, unknown>>;
   /** The field whose range the summary gives. */
-  timeField: string;
+  timeField?: string;
+  /** What a row says that no other row may contradict. */
+  claims?(body: Record<string, unknown>): Claim[];
 }
 
 export interface ImportKind extends FileKind {
-  endpoint: { path: string; list: string };
+  /** What the service's count of changes is a count of. */
+  changes?: string;
+  /** `flags` go in the body beside the list; `createMissing` alone by default. */
+  endpoint: { path: string; list: string; flags?: Record<string, boolean> };
 }
+
+export const SYNC_ENDPOINT = {
+  path: "api/v1/sync",
+  list: "records",
+  flags: { createMissing: true, imported: true },
+};
 
 export const PAGES: ImportKind = {
   noun: "page",
@@ -39,21 +54,28 @@ export const PAGES: ImportKind = {
     { name: "url", field: "url", required: true },
     { name: "created_at", field: "createdAt", read: readTime },
     { name: "updated_at", field: "updatedAt", read: readTime },
-    { name: "parent", field: "parent", read: readId },
+    {
+      name: "parent",
+      aliases: ["parent_id", "parent_page", "parent_page_id"],
+      field: "parent",
+      read: readId,
+    },
     { name: "status", field: "status", read: readKeyword },
     { name: "topics", field: "topics", read: readList },
-    { name: "restricted_to", field: "restrictedTo", read: readList },
+    { name: "restricted_to", field: "restrictedTo", read: readList, readEntry: readSubject },
   ],
   neverIgnored: {
-    pattern: /restri|permission|visib|private|confidential|^(?:acl|access|readers|sharedwith|allowed.*)$/,
+    pattern:
+      /restri|permission|visib|private|confidential|^(?:acl|access|readers|sharedwith|allowed.*|(?:is)?(?:draft|archived|deleted|trashed|hidden))$/,
     advice:
       "looks like a restriction, and ignoring it could show pages to the wrong people. " +
-      "Name it restricted_to and fill it with user:ID or group:ID, or remove it.",
+      "Say it under restricted_to, with user:ID or group:ID, or under status; or remove it.",
   },
   constants: { kind: "page" },
   schema: (clock) => recordBodies(clock).page.extend({ id }).strip(),
   timeField: "createdAt",
-  endpoint: { path: "api/v1/sync", list: "records" },
+  changes: "pages, people and spaces",
+  endpoint: SYNC_ENDPOINT,
 };
 
 export const EVENTS: ImportKind = {

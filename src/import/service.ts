@@ -14,7 +14,13 @@ export interface Service {
 
 export type Destination = Pick<ImportKind, "noun" | "columns" | "endpoint">;
 
-const receiptSchema = z.union([z.object({ changed: z.number() }), z.object({ accepted: z.number() })]);
+const receiptSchema = z.union([
+  z.object({
+    changed: z.number(),
+    skipped: z.array(z.object({ kind: z.string(), id: z.string() })).catch([]),
+  }),
+  z.object({ accepted: z.number() }),
+]);
 export type Receipt = z.infer<typeof receiptSchema>;
 
 const problemDocument = z.object({
@@ -42,12 +48,14 @@ export function serviceUrlFrom(env: NodeJS.ProcessEnv): URL {
   return url;
 }
 
-/** Retrying is safe, because the service counts a repeated page or event once. */
+/** Retrying is safe, because the service counts a repeated row once. */
 export async function sendBatch(service: Service, kind: Destination, batch: Batch): Promise<Receipt> {
+  const { path, list, flags = { createMissing: true } } = kind.endpoint;
+  const fields = Object.entries(flags).map(([name, value]) => `"${name}":${value},`);
   let answer: unknown;
   try {
-    const response = await ky.post(new URL(kind.endpoint.path, service.url), {
-      body: `{"createMissing":true,"${kind.endpoint.list}":[${batch.bodies.join(",")}]}`,
+    const response = await ky.post(new URL(path, service.url), {
+      body: `{${fields.join("")}"${list}":[${batch.bodies.join(",")}]}`,
       headers: { authorization: `Bearer ${service.apiKey}`, "content-type": "application/json" },
       redirect: "manual",
       timeout: 2 * MINUTE,

@@ -2,6 +2,7 @@ import { cpus } from "node:os";
 import { Argument, program } from "commander";
 import which from "which";
 import { benchAdmin } from "./admin.ts";
+import { benchAnalytics } from "./analytics.ts";
 import { benchFeeds } from "./feeds.ts";
 import { benchFanOut } from "./feeds-fan-out.ts";
 import { benchHome } from "./home.ts";
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   feeds: benchFeeds,
   "fan-out": benchFanOut,
   ingest: benchIngest,
+  analytics: benchAnalytics,
   large: benchLarge,
   admin: benchAdmin,
   qa: benchQa,

@@ -19,7 +19,7 @@ const COPIES: Copy[] = [
     scope: "access",
     source: sql`people where true`,
     key: { id: sql`id` },
-    columns: { counts: sql`not (bot or deleted)` },
+    columns: { counts: sql`not (bot or deleted)`, active: sql`active` },
   },
   {
     name: "catalog_items",

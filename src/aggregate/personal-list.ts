@@ -70,7 +70,14 @@ async function readTastes({ cache }: Services, org: string, people: string[]) {
 /** A page that does not trend yet is scored as if its author had viewed it on writing it. No reader counts, or shows. */
 function asNew({ ref, author, created_at }: Page, { ranking }: Settings, now: number) {
   const hours = Math.max(now - created_at.getTime(), 0) / HOUR;
-  const entry: ScoredEntry = [ref, ranking.viewerWeight * 0.5 ** (hours / ranking.halfLifeHours), 0, 0, 0];
+  const entry: ScoredEntry = [
+    ref,
+    ranking.viewerWeight * 0.5 ** (hours / ranking.halfLifeHours),
+    0,
+    0,
+    0,
+    "",
+  ];
   return { entry, momentum: 1 / (hours + MOMENTUM_OFFSET_HOURS), readers: [author] };
 }
 

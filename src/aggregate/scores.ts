@@ -33,6 +33,8 @@ export const LIST_LENGTH = 500;
 const LEADERS = 200;
 /** How many of a page's readers stand for them all. */
 const SAMPLED_READERS = 50;
+/** Half a day each, in the week. */
+const STRETCHES = 14;
 /** Keeps the momentum of what happened this very moment finite. */
 export const MOMENTUM_OFFSET_HOURS = 0.1;
 
@@ -60,6 +62,8 @@ export type ScoredEntry = [
   viewers: number,
   likes: number,
   comments: number,
+  /** A digit for each stretch of the window, oldest first. The busiest has 9. */
+  activity?: string,
   signals?: Signals,
 ];
 
@@ -97,6 +101,9 @@ const TOP_LISTS = `
   WITH scored AS (
     SELECT org, item, ${SCORE_COLUMNS},
       sum(intDiv(3600000000000, greatest({now:Int64} - toUInt32(at), 0) + ${MOMENTUM_OFFSET_HOURS * 3600})) / 1e9 AS momentum,
+      sumResample(0, ${STRETCHES}, 1)(viewer + liker + commenter,
+        intDiv((toUInt32(hour) - {since:UInt32}) * ${STRETCHES}, {hour:UInt32} + 3600 - {since:UInt32})) AS stretches,
+      arrayStringConcat(arrayMap(each -> toUInt8(ceil(9 * each / arrayMax(stretches))), stretches)) AS activity,
       arraySlice(arraySort(reader -> cityHash64(reader), groupUniqArrayIf(person, {withLeaders:Bool})), 1, ${SAMPLED_READERS}) AS readers
     FROM contributions(orgs = {orgs:Array(String)}, since = {since:UInt32})
     WHERE hour <= {hour:UInt32}
@@ -108,7 +115,7 @@ const TOP_LISTS = `
     arraySlice(arraySort(each -> (-each.1.2, each.1.1),
       groupArrayIf((entry, momentum, readers), list = 'all' AND {withLeaders:Bool})), 1, ${LEADERS}) AS leaders
   FROM (
-    SELECT scored.org AS org, (item, score, viewers, likes, comment_count) AS entry, momentum, readers,
+    SELECT scored.org AS org, (item, score, viewers, likes, comment_count, activity) AS entry, momentum, readers,
       arrayJoin(arrayConcat(['all', concat('space:', space)], arrayMap(topic -> concat('topic:', topic), topics))) AS list
     FROM (${CURRENT_PAGES}) AS pages
     INNER JOIN scored ON scored.org = pages.org AND scored.item = pages.ref

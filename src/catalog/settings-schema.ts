@@ -71,10 +71,27 @@ const fanOutLimit = z.int().min(0).max(1_000_000_000).meta({
     "What a person with more followers than this writes is merged into feeds as they are read, and not copied to each. Feeds look the same either way.",
 });
 
+/** A read history is rebuilt from the events of this many days. */
+const LEAST_RETENTION_DAYS = 120;
+
+const retentionDays = z
+  .int()
+  .min(0)
+  .max(3650)
+  .refine(
+    (days) => days === 0 || days >= LEAST_RETENTION_DAYS,
+    `must be 0, or ${LEAST_RETENTION_DAYS} or more`,
+  )
+  .meta({
+    title: "Days to keep activity",
+    description: `Older views, likes, impressions and searches are deleted from analytics for good. At least ${LEAST_RETENTION_DAYS}; 0 keeps everything.`,
+  });
+
 export const settingsSchema = z.strictObject({
   allowPublic,
   embedOrigins,
   fanOutLimit,
+  retentionDays,
   ranking,
   duplicates,
   privileges,
@@ -90,6 +107,7 @@ const DEFAULTS: Settings = {
   allowPublic: false,
   embedOrigins: [],
   fanOutLimit: 10_000,
+  retentionDays: 0,
   ranking: {
     halfLifeHours: 6,
     viewerWeight: 1,

@@ -6,6 +6,7 @@ import { demoCommand } from "./demo-command.ts";
 import { importCommand } from "./import-command.ts";
 import { setupCommand, signInLinkCommand } from "./operator-commands.ts";
 import { serveCommand } from "./serve-command.ts";
+import { analystCommand, sqlCommand } from "./sql-commands.ts";
 
 const program = new Command("foyer")
   .description("The home page of a company's knowledge base.")
@@ -14,6 +15,8 @@ const program = new Command("foyer")
   .addCommand(setupCommand())
   .addCommand(signInLinkCommand())
   .addCommand(importCommand())
+  .addCommand(sqlCommand())
+  .addCommand(analystCommand())
   .addCommand(backtestCommand());
 
 try {

@@ -1,23 +1,31 @@
 import { Command } from "commander";
 import ky from "ky";
 import { DEFAULT_URL, serviceUrlFrom } from "../import/service.ts";
+import { MINUTE } from "../platform/clock.ts";
 import { id, text } from "../platform/fields.ts";
 import { parseOrRefuse } from "../platform/problem.ts";
 
-const WHERE = `the running service at FOYER_URL (${DEFAULT_URL}), with FOYER_ROOT_KEY`;
+export const WHERE = `the running service at FOYER_URL (${DEFAULT_URL}), with FOYER_ROOT_KEY`;
 
 /** Through HTTP, because only the service's own process can open embedded stores. */
-async function call<Answer>(method: string, path: string, json: object, key?: string): Promise<Answer> {
+export async function call<Answer>(
+  method: string,
+  path: string,
+  json: object,
+  key?: string,
+): Promise<Answer> {
   const secret = key ?? process.env.FOYER_ROOT_KEY?.trim();
   if (!secret)
     throw new Error("Set FOYER_ROOT_KEY to the root key, which the first start of foyer serve printed.");
   const url = serviceUrlFrom(process.env);
   const options = { method, json, headers: { authorization: `Bearer ${secret}` }, throwHttpErrors: false };
-  const response = await ky(new URL(`api/v1/${path}`, url), { ...options, redirect: "manual" }).catch(
-    ({ cause }) => {
-      throw new Error(`Cannot reach Foyer at ${url}. Start it, or set FOYER_URL.`, { cause });
-    },
-  );
+  const response = await ky(new URL(`api/v1/${path}`, url), {
+    ...options,
+    redirect: "manual",
+    timeout: 5 * MINUTE,
+  }).catch(({ cause }) => {
+    throw new Error(`Cannot reach Foyer at ${url}. Start it, or set FOYER_URL.`, { cause });
+  });
   if (response.status === 401) throw new Error(`${url} refused FOYER_ROOT_KEY.`);
   const answer = await response.json<Answer & { detail?: string }>().catch(() => {
     throw new Error(`${url} does not answer as Foyer does. Check FOYER_URL.`);

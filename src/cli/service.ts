@@ -76,6 +76,7 @@ export async function startService(options: ServiceOptions): Promise<RunningServ
   try {
     const services = await createServices(stores, config, clock, log);
     const features = allFeatures(services);
+    stops.push(...features.flatMap((feature) => feature.stop ?? []));
     const served = role === "worker" ? [] : features.flatMap((feature) => feature.routes);
     const routes = [
       ...(extraRoutes?.(services) ?? []),

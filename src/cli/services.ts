@@ -2,6 +2,7 @@ import { Registry } from "prom-client";
 import { createEventHandler } from "../aggregate/event-consumer.ts";
 import { createRanker } from "../aggregate/ranker.ts";
 import { createTastes } from "../aggregate/tastes/tastes.ts";
+import { createUsage } from "../analytics/usage/usage.ts";
 import { createCatalog } from "../catalog/catalog.ts";
 import { createHome } from "../home/home.ts";
 import { createMarks } from "../home/marks.ts";
@@ -50,6 +51,7 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
   const personalData: PersonalData[] = [];
   const ingest = createIngest({ ...base, erasedEvents, rememberReads });
   const qa = createQa({ ...base, ingest });
+  const usage = createUsage({ ...base, erasedEvents });
 
   return {
     ...base,
@@ -72,8 +74,16 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
     erasedEvents,
     ingest,
     qa,
-    search: createSearch({ ...base, permissions, qa, plainText, model: createModel(config) }),
-    home: createHome({ ...base, ranker, readHistory, marks, teams, deadlineMs }),
+    search: createSearch({
+      ...base,
+      permissions,
+      qa,
+      plainText,
+      model: createModel(config),
+      onNothingFound: usage.emptySearch,
+    }),
+    usage,
+    home: usage.observe(createHome({ ...base, ranker, readHistory, marks, teams, deadlineMs })),
     handleEvents: createEventHandler({ ...base, erasedEvents, rememberReads }),
     relayOutbox: createOutboxRelay(db, stream),
     /** What `POST /admin/refresh` waits for, besides the counting of events. A feature adds its own consumers. */

@@ -25,6 +25,8 @@ export class PageCandidate implements Candidate {
   readonly reason: Reason | undefined;
   node: ItemNode | undefined = undefined;
   rendered: { item: Item; source: Source; json: Uint8Array } | undefined = undefined;
+  /** In how many responses it was since they were last counted. A field is much quicker than a map. */
+  timesShown = 0;
   #fingerprint: Fingerprint | undefined;
   #hash: string | undefined;
 
@@ -37,6 +39,10 @@ export class PageCandidate implements Candidate {
     this.viewers = viewers;
     this.likes = likes;
     this.comments = comments;
+  }
+
+  get activity(): string | undefined {
+    return this.entry[5];
   }
 
   get fingerprint(): Fingerprint {

@@ -22,7 +22,7 @@ export class Contender extends PageCandidate {
 
   constructor({ entry, score }: PageCandidate, { momentumShare, agePenalty }: Formula, now: number) {
     super(entry);
-    const { momentum, createdAt, author, space, direction, isNew } = entry[5] as Signals;
+    const { momentum, createdAt, author, space, direction, isNew } = entry[6] as Signals;
     const hoursOld = Math.min(Math.max(now - createdAt, 0), OLDEST) / HOUR;
     const activity = score ** (1 - momentumShare) * momentum ** momentumShare;
     this.logScore = Math.log(activity / (hoursOld + 1) ** agePenalty);
@@ -60,7 +60,7 @@ export function contestOf(list: readonly PageCandidate[], formula: Formula, rank
     contenders: list
       .map((candidate) => new Contender(candidate, formula, rankedAt))
       .sort((a, b) => b.logScore - a.logScore),
-    edition: list[0]?.entry[5]?.edition ?? 0,
+    edition: list[0]?.entry[6]?.edition ?? 0,
     logBoosts: {
       alike: Math.log(formula.alikeBoost),
       author: Math.log(formula.authorBoost),

@@ -22,9 +22,15 @@ export type TeamLists = (
   patience: Patience,
 ) => Promise<PageCandidate[]>;
 
-function toCandidate([ref, score, viewers, likes, comments]: ScoredEntry, { size }: Team): PageCandidate {
+/** The sparkline is the whole organisation's, because a team's own would give its exact counts away. */
+function toCandidate(
+  [ref, score, viewers, likes, comments]: ScoredEntry,
+  { size }: Team,
+  shared: readonly PageCandidate[],
+): PageCandidate {
   const most = size < LARGE_TEAM ? size - LEFT_IN_DOUBT : Number.POSITIVE_INFINITY;
-  return new PageCandidate([ref, score, Math.min(viewers, most), Math.min(likes, most), comments]);
+  const activity = shared.find((candidate) => candidate.ref === ref)?.activity;
+  return new PageCandidate([ref, score, Math.min(viewers, most), Math.min(likes, most), comments, activity]);
 }
 
 /** Most groups are never looked at, so a team is scored when a member asks, and kept until the next ranking. */
@@ -41,11 +47,11 @@ export function createTeamLists(warehouse: Warehouse): TeamLists {
       );
       return new Map(teams.map((team, index) => [team, scored[index] ?? []]));
     });
-    return (team: Team): Promise<PageCandidate[]> => {
+    return (team: Team, shared: readonly PageCandidate[]): Promise<PageCandidate[]> => {
       const key = `${team.size}:${team.id}`;
       return ensure(lists, key, () => {
         const list = score(team).then(
-          (scored) => scored.get(team)?.map((entry) => toCandidate(entry, team)) ?? [],
+          (scored) => scored.get(team)?.map((entry) => toCandidate(entry, team, shared)) ?? [],
         );
         list.catch(() => lists.delete(key));
         return list;
@@ -54,8 +60,10 @@ export function createTeamLists(warehouse: Warehouse): TeamLists {
   }
 
   const byRanking = new WeakMap<Ranking<PageCandidate>, ReturnType<typeof listsOf>>();
-  return (caller, team, week, patience) => {
+  return async (caller, team, week, patience) => {
     const listOf = ensure(byRanking, week, () => listsOf(caller, week.rankedAt));
-    return within(WAIT_MS, listOf(team)).catch((error) => patience.giveUp("ranking", error) ?? []);
+    return within(WAIT_MS, listOf(team, await week.list("all", patience))).catch(
+      (error) => patience.giveUp("ranking", error) ?? [],
+    );
   };
 }

@@ -22,7 +22,7 @@ export interface Guards {
   sync: Guard<Caller>;
   events: Guard<Caller>;
   scim: Guard<Caller>;
-  /** An admin too. */
+  /** Admins and space admins too. */
   analytics: Guard<Caller>;
   admin: Guard<Caller>;
   /** Also the admin of any one space: the handler must check which. */
@@ -94,6 +94,8 @@ export function createGuards(services: {
 
   const isFull = ({ credential }: Caller): boolean => credential.scope === "full";
   const isAdmin = (caller: Caller): boolean => isFull(caller) && (caller.viewer?.person.admin ?? true);
+  const isSpaceAdmin = (caller: Caller): boolean =>
+    isAdmin(caller) || (isFull(caller) && !!caller.viewer && administersAnySpace(caller.viewer));
   const keyFor = (scope: KeyScope) =>
     guard(`the API key or a key with the scope ${scope}`, (caller) => keyAllows(caller, scope));
 
@@ -110,15 +112,11 @@ export function createGuards(services: {
     events: keyFor("events"),
     scim: keyFor("scim"),
     analytics: guard(
-      "an admin, the API key or a key with the scope analytics",
-      (caller) => isAdmin(caller) || keyAllows(caller, "analytics"),
+      "an admin, a space admin, the API key or a key with the scope analytics",
+      (caller) => isSpaceAdmin(caller) || keyAllows(caller, "analytics"),
     ),
     admin: guard("an admin or the API key", isAdmin),
-    spaceAdmin: guard(
-      "an admin, a space admin or the API key",
-      (caller) =>
-        isAdmin(caller) || (isFull(caller) && !!caller.viewer && administersAnySpace(caller.viewer)),
-    ),
+    spaceAdmin: guard("an admin, a space admin or the API key", isSpaceAdmin),
     person: guard<AsPerson>("a person", (caller) => isFull(caller) && caller.viewer !== undefined),
     embedded: guard<AsPerson>("a person, also with an embed token", ({ viewer }) => viewer !== undefined),
   };

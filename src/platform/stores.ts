@@ -36,6 +36,10 @@ async function lockFolder(folder: string): Promise<Stop> {
     });
 }
 
+export function isFolderInUse(folder: string): Promise<boolean> {
+  return lockfile.check(folder, { lockfilePath: join(folder, "lock"), stale: LOCK_STALE_MS });
+}
+
 /** Opens and migrates the four stores. Each one that has no server configured is embedded. */
 export async function openStores(config: Config, log: Log): Promise<Stores> {
   const { DATABASE_URL, KAFKA_BROKERS, CLICKHOUSE_URL, REDIS_URL, FOYER_NAMESPACE: namespace } = config;

@@ -90,6 +90,8 @@ export async function find(
   request: SearchQuery,
 ): Promise<Page<SearchResult>> {
   const { page, matches } = await findItems(search, caller, request, { text: request.q, field: ALL_TEXT });
+  const isPlain = !(request.cursor || request.kind || request.space || request.topic);
+  if (page.items.length === 0 && isPlain) await search.onNothingFound(caller, request.q);
   const bodies = await search.snippetTexts(caller.org, page.items);
   return { items: page.items.map((found, place) => present(found, matches, bodies[place])), next: page.next };
 }

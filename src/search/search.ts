@@ -1,4 +1,4 @@
-import type { InOrganisation, Permissions, Resident } from "../permissions/permissions.ts";
+import type { AsPerson, InOrganisation, Permissions, Resident } from "../permissions/permissions.ts";
 import type { Clock } from "../platform/clock.ts";
 import { ensure } from "../platform/collections.ts";
 import type { Db } from "../platform/database/database.ts";
@@ -15,6 +15,8 @@ interface Services {
   permissions: Permissions;
   qa: Qa;
   plainText(markdown: string): string;
+  /** Hears of each search without filters that found nothing. */
+  onNothingFound(caller: AsPerson, text: string): Promise<void>;
   /** Absent unless the operator has named one. */
   model: Model | undefined;
 }

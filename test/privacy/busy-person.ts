@@ -61,6 +61,11 @@ export async function withBusyPerson(foyer) {
 
   const token = await org.withToken(id);
   const pages = await pagesAs(foyer, org, id);
+  await zed.home();
+  await zed.post("/home/clicks/fresh");
+  await zed.get("/search?q=sabbatical");
+  await zed.post("/admin/experiments", { name: "Younger pages", formula: { agePenalty: 1 } });
+  await zed.get("/analytics/groups");
   await org.refresh();
   await zed.home();
   await org.as("ann").home();

@@ -86,7 +86,11 @@ export const ADMITTED: Record<string, CallerName[] | "all"> = {
   "the API key or a key with the scope sync": [...KEYS, "syncKey"],
   "the API key or a key with the scope events": [...KEYS, "eventsKey"],
   "the API key or a key with the scope scim": [...KEYS, "scimKey"],
-  "an admin, the API key or a key with the scope analytics": [...ADMINS, "analyticsKey"],
+  "an admin, a space admin, the API key or a key with the scope analytics": [
+    ...ADMINS,
+    "spaceAdmin",
+    "analyticsKey",
+  ],
   "an admin or the API key": ADMINS,
   "an admin, a space admin or the API key": [...ADMINS, "spaceAdmin"],
   "a person": PEOPLE,

@@ -1,5 +1,6 @@
 import type { Services } from "../services.ts";
 import { adminFeature } from "./admin.ts";
+import { analyticsFeature } from "./analytics.ts";
 import type { Feature } from "./feature.ts";
 import { feedsFeature } from "./feeds.ts";
 import { fullSyncFeature } from "./full-sync.ts";
@@ -19,6 +20,7 @@ export function allFeatures(services: Services): Feature[] {
     qaPagesFeature,
     webFeature,
     adminFeature,
+    analyticsFeature,
     // Before the Q&A, whose `/questions/:id` would take `/questions/similar`.
     searchFeature,
     qaFeature,

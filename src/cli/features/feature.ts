@@ -9,4 +9,6 @@ export interface Feature {
   presentProblem?: ProblemPresenter;
   /** Run by the worker role. */
   startWorkers?(): Promise<Stop[]>;
+  /** Run by every role, after the last request and before the stores close. */
+  stop?: Stop;
 }

@@ -1,10 +1,12 @@
+import { text } from "node:stream/consumers";
 import {
   type ClickHouseClient,
+  ClickHouseError,
   ClickHouseLogLevel,
   type ClickHouseSettings,
   createClient,
 } from "@clickhouse/client";
-import { unavailable } from "../problem.ts";
+import { Problem, unavailable } from "../problem.ts";
 
 type Parameters = Record<string, unknown>;
 
@@ -13,6 +15,8 @@ export interface Warehouse {
   /** Each row lists its values in the order of `columns`. */
   insert(table: string, columns: [string, ...string[]], rows: unknown[][]): Promise<void>;
   execute(query: string, parameters?: Parameters): Promise<void>;
+  /** For a query that a person wrote: the engine forbids writes and limits its size, and its complaint is a 400. */
+  runReadOnly(query: string, format: string): Promise<string>;
   close(): Promise<void>;
 }
 
@@ -26,8 +30,32 @@ const SETTINGS: ClickHouseSettings = {
   max_partitions_per_insert_block: "1000",
 };
 
+const READ_ONLY: ClickHouseSettings = {
+  max_execution_time: 60,
+  max_result_rows: "1000000",
+  max_result_bytes: String(100 * 2 ** 20),
+  max_memory_usage: String(2 * 2 ** 30),
+  output_format_pretty_max_rows: "1000000",
+  // Or a server would report a late error in the middle of a successful answer.
+  wait_end_of_query: 1,
+  // Last, because no setting can follow it.
+  readonly: "1",
+};
+
 function refuse(error: unknown): never {
   throw unavailable("warehouse", error);
+}
+
+function runReadOnly(client: ClickHouseClient, query: string, format: string): Promise<string> {
+  return client
+    .exec({ query, clickhouse_settings: { ...READ_ONLY, default_format: format as never } })
+    .then(({ stream }) => text(stream))
+    .catch((error) => {
+      // chDB has its own copy of the class, and passes the engine's error on as the cause.
+      if (error instanceof ClickHouseError || error.cause?.clickhouseCode)
+        throw new Problem(400, error.message);
+      return refuse(error);
+    });
 }
 
 function wrap(client: ClickHouseClient): Warehouse {
@@ -43,6 +71,7 @@ function wrap(client: ClickHouseClient): Warehouse {
     async execute(query, query_params) {
       await client.command({ query, query_params }).catch(refuse);
     },
+    runReadOnly: (query, format) => runReadOnly(client, query, format),
     close: () => client.close(),
   };
 }
@@ -70,7 +99,7 @@ export async function openClickHouse(address: string, namespace: string): Promis
   return wrap(createClient({ ...options, database, request_timeout: 120_000, max_open_connections: 16 }));
 }
 
-export async function openChdb(path: string): Promise<Warehouse> {
+async function openChdbSession(path: string): Promise<Warehouse> {
   const { createChdbConnection } = await import("chdb/connection");
   const connection = createChdbConnection({ path });
   const warehouse = wrap(createClient({ connection: connection as never, log }));
@@ -79,4 +108,15 @@ export async function openChdb(path: string): Promise<Warehouse> {
   await warehouse.execute("USE foyer");
   for (const [name, value] of Object.entries(SETTINGS)) await warehouse.execute(`SET ${name} = '${value}'`);
   return warehouse;
+}
+
+export async function openChdb(path: string): Promise<Warehouse> {
+  return {
+    ...(await openChdbSession(path)),
+    // A session stays read-only for good, so each such query gets its own.
+    async runReadOnly(query, format) {
+      const session = await openChdbSession(path);
+      return session.runReadOnly(query, format).finally(session.close);
+    },
+  };
 }

@@ -14,6 +14,10 @@ export const ADMIN_MENU: Record<string, MenuEntry[]> = {
     { label: "Page restrictions", path: "/admin/pages", forSpaceAdmins: true },
     { label: "Check access", path: "/admin/access", forSpaceAdmins: true },
   ],
+  Insight: [
+    { label: "Analytics", path: "/admin/analytics", forSpaceAdmins: true },
+    { label: "Experiments", path: "/admin/experiments" },
+  ],
   Organisation: [
     { label: "Settings", path: "/admin/settings" },
     { label: "Sign-in", path: "/admin/sign-in" },

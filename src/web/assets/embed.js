@@ -153,6 +153,11 @@ class FoyerHome extends HTMLElement {
     );
     const details = make("small", { part: "details" }, `${space.name} · ${author.name} · ${why.text}`);
     const entry = make("li", { part: "item" }, make("div", {}, link, details), button);
+    // The middle button opens a tab, and fires `auxclick` instead.
+    link.onclick = link.onauxclick = ({ button }) => {
+      if (button < 2 && link.href)
+        call(this, "POST", `home/clicks/${encodeURIComponent(id)}`).catch(console.warn);
+    };
     button.onclick = async () => {
       const hide = !entry.classList.contains("hidden");
       try {

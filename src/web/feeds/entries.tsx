@@ -26,7 +26,8 @@ export function QuestionItem({ orgId, choice }: { orgId: string; choice: Questio
 const DEEDS = { page: "wrote", question: "asked", answer: "answered", post: "posted" };
 
 function addressOf(orgId: string, { entry, item }: Story): string | undefined {
-  if (entry.kind === "page") return webAddress(item.url) && orgPath(orgId, "/open", { page: item.id });
+  if (entry.kind === "page")
+    return webAddress(item.url) && orgPath(orgId, "/open", { page: item.id, from: "feed" });
   return entry.kind === "post" ? item.url : threadPath(orgId, item.id, entry.subject);
 }
 

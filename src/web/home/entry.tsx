@@ -7,6 +7,7 @@ import { MINUTE } from "../../platform/clock.ts";
 import { toBytes } from "../../platform/http/join-bytes.ts";
 import { RelativeTime } from "../components.tsx";
 import { orgPath, webAddress } from "../paths.ts";
+import { Sparkline } from "./sparkline.tsx";
 
 const MAX_TOPICS_SHOWN = 3;
 
@@ -97,6 +98,7 @@ function Entry(props: { orgId: string; choice: Choice; liked: boolean; now: numb
           <RelativeTime time={item.updatedAt} now={now} />
         </p>
         <p class="meta why">
+          {choice.candidate.activity && <Sparkline activity={choice.candidate.activity} />}
           {presentChoice(choice).why.text}
           {item.topics.slice(0, MAX_TOPICS_SHOWN).map((topic) => (
             <a class="badge" href={orgPath(orgId, "/", { topic })}>

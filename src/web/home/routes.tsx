@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import { z } from "zod";
+import type { Usage } from "../../analytics/usage/usage.ts";
 import type { Home } from "../../home/home.ts";
 import type { Marks } from "../../home/marks.ts";
 import { homeQuery } from "../../home/routes.ts";
@@ -30,6 +31,7 @@ interface Services extends PageGuardServices {
   marks: Marks;
   teams: Teams;
   ingest: Ingest;
+  usage: Usage;
   clock: Clock;
   log: Log;
 }
@@ -103,13 +105,14 @@ export function homePageRoutes(services: Services, sections: HomeSection[]): Rou
       path: `${ORG}/open`,
       summary: "Record a view and go to the page in the wiki",
       guard: guards.signedIn,
-      query: z.object({ page: id }),
+      query: z.object({ page: id, from: z.enum(["home", "feed"]).default("home") }),
       async handle({ caller, query, context }) {
         const page = await requireVisible(caller, "page", query.page);
         const address = webAddress(page.url);
         if (!address) throw new Problem(404, "The wiki has given no web address for this page.");
         // An outage of the stream must not keep anyone from the wiki.
         if (isOwnVisit(context)) {
+          if (query.from === "home") await services.usage.click(caller, page.ref);
           await within(VIEW_WAIT_MS, ingest.view(caller.org, caller.viewer.person.id, page.ref)).catch(
             (err) => log.warn({ err }, "a view from the home page was not recorded in time"),
           );

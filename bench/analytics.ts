@@ -1,0 +1,142 @@
+import assert from "node:assert";
+import { setTimeout } from "node:timers/promises";
+import { REPORT_NAMES } from "../src/analytics/reports/reports.ts";
+import { createUsage } from "../src/analytics/usage/usage.ts";
+import { findOrganisation } from "../src/catalog/organisations.ts";
+import { type RunningService, startService } from "../src/cli/service.ts";
+import { PageCandidate } from "../src/home/candidate.ts";
+import type { Home, HomePage } from "../src/home/home.ts";
+import type { AsPerson } from "../src/permissions/permissions.ts";
+import { DAY } from "../src/platform/clock.ts";
+import { readConfig } from "../src/platform/config.ts";
+import { newOrganisation, type Org } from "../test/support/client.ts";
+import { freshEnvironment } from "../test/support/environment.ts";
+import { user } from "../test/support/records.ts";
+import { Company, STANDARD } from "./support/company.ts";
+import { report, secondsFor } from "./support/report.ts";
+
+const EVENTS = Number(process.env.BENCH_EVENTS ?? 10_000_000);
+const DAYS = 120;
+const ROUNDS = 3;
+
+const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] as number;
+
+/** Made inside the warehouse, evenly over the days. A few pages get much of the reading. */
+async function fill({ services: { warehouse } }: RunningService, org: string): Promise<void> {
+  const numbered = `
+    WITH concat('page:page-', toString(toUInt32(${STANDARD.pages} * pow(cityHash64(number, 1) % 1000000 / 1e6, 3)))) AS item,
+      concat('person-', toString(cityHash64(number, 2) % ${STANDARD.people})) AS person,
+      {start:Int64} + toInt64(number / {rows:UInt32} * ${DAYS * DAY * 1000}) AS micros,
+      toStartOfHour(toDateTime(intDiv(micros, 1000000))) AS hour`;
+  const insert = (into: string, rows: number, values: string) =>
+    warehouse.execute(
+      `INSERT INTO ${into} ${numbered} SELECT {org:String}, ${values} FROM numbers({rows:UInt32})`,
+      {
+        org,
+        rows,
+        start: (Date.now() - DAYS * DAY) * 1000,
+      },
+    );
+  const type = "multiIf(number % 50 = 0, 'like', number % 97 = 0, 'comment', 'view')";
+  await insert(
+    "events (org, type, item, person, micros, id)",
+    EVENTS,
+    `${type}, item, person, micros, toString(micros)`,
+  );
+  await insert("home_impressions", EVENTS / 10, "hour, number, person, '', false, 1");
+  await insert("home_entries", EVENTS / 2, "hour, number, item, 4");
+  await insert("home_clicks", EVENTS / 50, "hour, person, item, '', false");
+  await insert("empty_searches", EVENTS / 200, "hour, person, item");
+}
+
+async function timeReports(org: Org): Promise<void> {
+  const boss = org.as("boss");
+  const whole = `from=${new Date(Date.now() - DAYS * DAY).toISOString().slice(0, 10)}`;
+  console.log(
+    `       first report, which copies ${STANDARD.pages} pages: ${(await secondsFor(() => boss.get("/analytics/questions"))).toFixed(2)} s`,
+  );
+  const { rows } = await org.get(`/analytics/activity?${whole}`);
+  assert(rows.reduce((total: number, { views }: { views: number }) => total + views, 0) > 0.9 * EVENTS);
+  for (const [period, query] of Object.entries({ "30 days": "", "all events": whole })) {
+    for (const name of REPORT_NAMES) {
+      const times = [];
+      for (let round = 0; round < ROUNDS; round++)
+        times.push(await secondsFor(() => boss.get(`/analytics/${name}?${query}`)));
+      report(`${name}, ${period}`, median(times), { under: 1 }, " s");
+    }
+  }
+}
+
+/** Ten seconds of the home benchmark's load. */
+const RESPONSES_PER_FLUSH = 300_000;
+
+/** The same responses with and without counting, in CPU time of the process, which includes the warehouse's insert. */
+async function timeImpressions(
+  { services }: RunningService,
+  org: Org,
+  key: string,
+  people: string[],
+): Promise<void> {
+  await org.post("/admin/experiments", { name: "Benchmark", formula: { agePenalty: 1 } });
+  const entered = await services.permissions.enter(key);
+  assert(entered);
+  const callers = await Promise.all(
+    people.map(
+      async (id) =>
+        ({
+          ...entered,
+          viewer: await entered.resident.access.viewer(id, entered.versions.access),
+        }) as AsPerson,
+    ),
+  );
+  const candidates = Array.from({ length: 500 }, (_, index) => ({
+    candidate: new PageCandidate([`page:page-${index}`, 0, 0, 0, 0]),
+  }));
+  const pages = Array.from(
+    { length: 480 },
+    (_, start) => ({ choices: candidates.slice(start, start + 20) }) as HomePage,
+  );
+  let turn = 0;
+  const plain: Home = async () => pages[turn++ % pages.length] as HomePage;
+  const usage = createUsage(services);
+
+  async function microsecondsEach(home: Home): Promise<number> {
+    const start = process.cpuUsage();
+    for (let index = 0; index < RESPONSES_PER_FLUSH; index++)
+      await home(callers[index % callers.length] as AsPerson, { limit: 20 });
+    await usage.flush();
+    const { user, system } = process.cpuUsage(start);
+    return (user + system) / RESPONSES_PER_FLUSH;
+  }
+  const costs = [];
+  for (let round = 0; round < ROUNDS; round++)
+    costs.push((await microsecondsEach(usage.observe(plain))) - (await microsecondsEach(plain)));
+  await usage.stop();
+  assert.equal((await org.get("/analytics/home")).rows.at(-1).impressions, ROUNDS * RESPONSES_PER_FLUSH);
+  report("counting an impression during an experiment, storing included", median(costs), { under: 2 }, " µs");
+}
+
+/** The service runs in this process on an embedded warehouse, so that both can be reached and their CPU time is seen. */
+export async function benchAnalytics(): Promise<void> {
+  const { variables, remove } = await freshEnvironment({ CLICKHOUSE_URL: "" });
+  const foyer = await startService({ config: readConfig(variables) });
+  try {
+    await foyer.stopWorkers();
+    const company = new Company(STANDARD);
+    const org = await newOrganisation(foyer.url);
+    await company.createIn(org);
+    await org.sync(user("boss", { admin: true }));
+    const key = (await findOrganisation(foyer.services.db, org.id))?.org as string;
+    await timeImpressions(foyer, org, key, company.people);
+    console.log(
+      `       loading ${EVENTS} events: ${(await secondsFor(() => fill(foyer, key))).toFixed(0)} s`,
+    );
+    // Merges that the load set off would take the cores from the reports.
+    while ((await foyer.services.warehouse.select("SELECT 1 FROM system.merges")).length > 0)
+      await setTimeout(500);
+    await timeReports(org);
+  } finally {
+    await foyer.stop();
+    await remove();
+  }
+}

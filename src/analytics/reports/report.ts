@@ -1,0 +1,54 @@
+import { z } from "zod";
+import type { Db } from "../../platform/database/database.ts";
+import { countedPeople } from "../sql/fragments.ts";
+import type { Scope } from "./scope.ts";
+
+export interface ReportRequest {
+  db: Db;
+  scope: Scope;
+  /** The first and the last day, in UTC. */
+  from: string;
+  to: string;
+  days: string[];
+  limit: number;
+  /** Runs a warehouse query, which may use the fragments below. */
+  select<Row>(query: string, parameters?: Record<string, unknown>): Promise<Row[]>;
+}
+
+export interface Report<Row = Record<string, unknown>> {
+  title: string;
+  /** Its fields are the columns, in order. */
+  row: z.ZodObject & z.ZodType<Row>;
+  /** It cannot be narrowed to spaces, so it is not for space admins. */
+  wholeOrganisation?: true;
+  run(request: ReportRequest): Promise<Row[]>;
+}
+
+export function report<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  definition: Omit<Report<z.infer<z.ZodObject<Shape>>>, "row">,
+): Report<z.infer<z.ZodObject<Shape>>> {
+  return { ...definition, row: z.object(shape) as never };
+}
+
+export const count = z.int();
+export const day = z.iso.date();
+
+export const OF_ORG = "org = {org:String}";
+export const IN_DAYS = "day BETWEEN {from:Date} AND {to:Date}";
+export const IN_PERIOD = "at >= {from:Date} AND at < {to:Date} + 1";
+export const BY_PEOPLE = `person IN (SELECT person FROM (${countedPeople("", OF_ORG)}))`;
+export const VISIBLE_ITEMS = `
+  report_items FINAL WHERE ${OF_ORG} AND live AND space IN {crowdedSpaces:Array(String)}
+    AND (gate = '' OR gate IN {gates:Array(String)})`;
+export const ON_VISIBLE = `item IN (SELECT ref FROM ${VISIBLE_ITEMS})`;
+
+/** One row for each day of the period, so that a quiet day is a zero and not a gap. */
+export function everyDay<Values>(
+  days: string[],
+  rows: { day: string }[],
+  quiet: Values,
+): ({ day: string } & Values)[] {
+  const byDay = new Map(rows.map((row) => [row.day, row]));
+  return days.map((day) => ({ day, ...quiet, ...byDay.get(day) }));
+}

@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { findOrganisation } from "../../catalog/organisations.ts";
+import type { Guards } from "../../identity/guards.ts";
+import { id } from "../../platform/fields.ts";
+import { API, type Route, route } from "../../platform/http/route.ts";
+import { notFound } from "../../platform/problem.ts";
+import type { Stores } from "../../platform/stores.ts";
+import { updateAllCopies } from "../copies/copies.ts";
+import { analystName, analystSchema, analystStatements } from "./analyst.ts";
+import { runSql, sqlRequest } from "./console.ts";
+
+type Services = Pick<Stores, "db" | "runPrepared" | "warehouse"> & { guards: Guards };
+
+export function sqlRoutes(services: Services): Route[] {
+  const { db, warehouse, guards } = services;
+  return [
+    route({
+      method: "POST",
+      path: `${API}/sql`,
+      summary: "Run a read-only query on the warehouse",
+      guard: guards.operator,
+      body: sqlRequest,
+      returns: z.object({ output: z.string() }),
+      async handle({ body }) {
+        await updateAllCopies(services);
+        return { output: await runSql(warehouse, body) };
+      },
+    }),
+    route({
+      method: "POST",
+      path: `${API}/orgs/:id/analyst-sql`,
+      summary: "The ClickHouse statements that confine an outside analyst to the organisation. None is run",
+      guard: guards.operator,
+      params: z.object({ id }),
+      body: analystSchema,
+      returns: z.object({ user: z.string(), statements: z.array(z.string()) }),
+      async handle({ params, body }) {
+        const found = await findOrganisation(db, params.id);
+        if (!found) throw notFound("organisation");
+        const [current] = await warehouse.select<{ name: string }>("SELECT currentDatabase() AS name");
+        const database = current?.name as string;
+        return {
+          user: analystName(database, body.user),
+          statements: analystStatements(database, found.org, body),
+        };
+      },
+    }),
+  ];
+}

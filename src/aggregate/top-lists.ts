@@ -1,5 +1,5 @@
 import type { InOrganisation, Resident } from "../permissions/permissions.ts";
-import type { ReadKey } from "../platform/cache/batched-reader.ts";
+import type { Read, ReadKey } from "../platform/cache/batched-reader.ts";
 import { type Clock, HOUR, startOfHour } from "../platform/clock.ts";
 import { ensure } from "../platform/collections.ts";
 import type { Patience } from "../platform/deadline.ts";
@@ -21,11 +21,10 @@ export interface Ranking<Entry> {
 export type TopLists<Entry> = (
   within: InOrganisation,
   patience: Patience,
-  options?: { exactHour?: boolean },
+  options?: { exactHour?: boolean; head?: Promise<Read> },
 ) => Promise<Ranking<Entry> | undefined>;
 
 interface Held<Entry> {
-  headKey: string;
   head?: Buffer;
   ranking?: Ranking<Entry>;
   loading?: { head: Buffer; done: Promise<void> };
@@ -41,6 +40,10 @@ export interface TopListServices {
 
 const PART = "ranking";
 const RETRY_REBUILD_MS = 2000;
+
+export function readHead(readKey: ReadKey, org: string, window: Window, patience: Patience): Promise<Read> {
+  return readKey(rankingKey(org, window, "head")).catch((error) => patience.giveUp(PART, error));
+}
 
 /** Reads a window's lists from the cache, keeps them in the process until the head changes, and rebuilds what is lost. */
 export function createTopLists<Entry>(
@@ -104,12 +107,8 @@ export function createTopLists<Entry>(
   }
 
   return async ({ org, resident }, patience, options) => {
-    const held = ensure(
-      heldByResident,
-      resident,
-      (): Held<Entry> => ({ headKey: rankingKey(org, window, "head") }),
-    );
-    const head = await readKey(held.headKey).catch((error) => patience.giveUp(PART, error));
+    const held = ensure(heldByResident, resident, (): Held<Entry> => ({}));
+    const head = await (options?.head ?? readHead(readKey, org, window, patience));
     if (head === undefined) return held.ranking;
     if (!head || !held.head?.equals(head)) await patience.waitFor(PART, adopt(org, held, head));
 

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { Command, Option } from "commander";
 import { readConfig } from "../platform/config.ts";
 
@@ -9,6 +10,8 @@ export function serveCommand(): Command {
     )
     .action(async ({ role }: { role?: "web" | "worker" }) => {
       const config = readConfig(process.env);
+      // Requests wait for the stores in batches, so V8 takes their objects for long-lived ones and fills the old heap with them.
+      setFlagsFromString("--no-allocation-site-pretenuring");
       // Loaded here, so that the other commands start quickly.
       const { startService, stopOnSignal } = await import("./service.ts");
       const { url, services, stop } = await startService({ config, role });

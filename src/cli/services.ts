@@ -36,7 +36,14 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
   const { db, stream, cache } = stores;
   const deadlineMs = config.FOYER_HOME_DEADLINE_MS;
   // A read may wait for the one before it, so two of them must fit in the deadline.
-  const base = { ...stores, config, clock, log, readKey: createBatchedReader(cache, deadlineMs / 2) };
+  const base = {
+    ...stores,
+    deadlineMs,
+    config,
+    clock,
+    log,
+    readKey: createBatchedReader(cache, deadlineMs / 2),
+  };
 
   const permissions = createPermissions(stores);
   const credentials = createCredentials(db, permissions, clock);
@@ -83,7 +90,7 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
       onNothingFound: usage.emptySearch,
     }),
     usage,
-    home: usage.observe(createHome({ ...base, ranker, readHistory, marks, teams, deadlineMs })),
+    home: usage.observe(createHome({ ...base, ranker, readHistory, marks, teams })),
     handleEvents: createEventHandler({ ...base, erasedEvents, rememberReads }),
     relayOutbox: createOutboxRelay(db, stream),
     /** What `POST /admin/refresh` waits for, besides the counting of events. A feature adds its own consumers. */

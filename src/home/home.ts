@@ -4,15 +4,14 @@ import type { Item } from "../permissions/item-index.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
 import { forEachVisible, requireRole } from "../permissions/visible.ts";
 import type { Db } from "../platform/database/database.ts";
-import { Patience } from "../platform/deadline.ts";
 import type { Warehouse } from "../platform/warehouse/warehouse.ts";
 import { mayHold } from "./bloom.ts";
 import { type Choice, PageCandidate, type Source } from "./candidate.ts";
 import type { Formula } from "./contenders.ts";
 import { cursorAfter, shownBefore } from "./cursor.ts";
+import { type FirstReadServices, type FirstReads, startFirstReads } from "./first-reads.ts";
 import type { Marks } from "./marks.ts";
 import { createPools } from "./pools.ts";
-import type { ReadHistory } from "./read-history.ts";
 import { createRecentPages } from "./recent-pages.ts";
 import { fallbacks, listFor, type Narrowing } from "./sources.ts";
 import { createTeamLists } from "./team-lists.ts";
@@ -21,6 +20,8 @@ import type { Teams } from "./teams.ts";
 export interface HomeQuery extends Narrowing {
   limit: number;
   cursor?: string | undefined;
+  /** If they have been started already. */
+  firstReads?: FirstReads | undefined;
 }
 
 export interface HomePage {
@@ -34,17 +35,15 @@ export interface HomePage {
 /** The formula of the personal order is the organisation's, unless the caller brings another. */
 export type Home = (caller: AsPerson, query: HomeQuery, formula?: Formula) => Promise<HomePage>;
 
-interface Services extends TopListServices {
+interface Services extends TopListServices, FirstReadServices {
   db: Db;
-  readHistory: ReadHistory;
   warehouse: Warehouse;
   marks: Marks;
   teams: Teams;
-  deadlineMs: number;
 }
 
 export function createHome(services: Services): Home {
-  const { db, readHistory, marks, teams, deadlineMs } = services;
+  const { db, readHistory, marks, teams } = services;
   const weekLists = createTopLists(services, WEEK, (entry) => new PageCandidate(entry));
   const poolFor = createPools(services.readKey);
   const teamLists = createTeamLists(services.warehouse);
@@ -61,10 +60,10 @@ export function createHome(services: Services): Home {
     const shown = shownBefore(cursor);
     const personId = caller.viewer.person.id;
     const { excludedSpaces } = caller.resident.access;
-    const patience = new Patience(deadlineMs);
+    const { patience, head, filter } = query.firstReads ?? startFirstReads(services, caller.org, personId);
     const [week, readFilter, { hidden, followedSpace: followedSpaces }] = await Promise.all([
-      weekLists(caller, patience),
-      readHistory.filterOf(caller.org, personId, patience),
+      weekLists(caller, patience, { head }),
+      readHistory.filterOf(caller.org, personId, patience, filter),
       marks.of(caller),
     ]);
 

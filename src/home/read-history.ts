@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { EventMessage } from "../ingest/events.ts";
-import type { ReadKey } from "../platform/cache/batched-reader.ts";
+import type { Read, ReadKey } from "../platform/cache/batched-reader.ts";
 import { type Clock, SECOND } from "../platform/clock.ts";
 import { coalesce } from "../platform/coalesce.ts";
 import { chunksOf, ensure } from "../platform/collections.ts";
@@ -15,7 +15,9 @@ export interface ReadHistory {
   /** Sets the bits of the views among the events. */
   remember(messages: EventMessage[]): Promise<void>;
   /** The person's filter, rebuilt if need be. If that takes too long it is what there is, and the request is degraded. */
-  filterOf(org: string, person: string, patience: Patience): Promise<Uint8Array>;
+  filterOf(org: string, person: string, patience: Patience, stored?: Promise<Read>): Promise<Uint8Array>;
+  /** The first step of `filterOf`. It only reads, so it may start before the caller is admitted. */
+  readStored(org: string, person: string, patience: Patience): Promise<Read>;
   /** Resolves once no read is lost between an emptied cache and the warehouse. */
   settle(): Promise<void>;
 }
@@ -136,16 +138,21 @@ export function createReadHistory(
     return readKey(key);
   }
 
+  const readStored: ReadHistory["readStored"] = (org, person, patience) =>
+    readKey(sliceAt(org, person, clock()).key).catch((error) => patience.giveUp(PART, error));
+
   return {
+    readStored,
     remember: (messages) => remember(messages).catch(missedWrites.note),
     settle,
-    async filterOf(org, person, patience) {
+    async filterOf(org, person, patience, stored = readStored(org, person, patience)) {
       if (missedWrites.areOutstanding()) patience.giveUp(PART);
-      const slice = sliceAt(org, person, clock());
-      let filter = await readKey(slice.key).catch((error) => patience.giveUp(PART, error));
+      let filter = await stored;
       if (filter === undefined) return NO_READS;
       if (filter?.[0] !== COMPLETE)
-        filter = (await patience.waitFor(PART, rebuild({ ...slice, org, person }))) ?? filter;
+        filter =
+          (await patience.waitFor(PART, rebuild({ ...sliceAt(org, person, clock()), org, person }))) ??
+          filter;
       if (filter?.[0] !== COMPLETE) patience.giveUp(PART);
       return filter ?? NO_READS;
     },

@@ -5,6 +5,7 @@ import { id, pagingQuery } from "../platform/fields.ts";
 import { API, json, type Route, route, toggleRoutes } from "../platform/http/route.ts";
 import type { Log } from "../platform/log.ts";
 import { Problem } from "../platform/problem.ts";
+import { type FirstReadServices, startFirstReads } from "./first-reads.ts";
 import type { Home } from "./home.ts";
 import type { Marks } from "./marks.ts";
 import { homeJson, homeSchema } from "./present.ts";
@@ -17,7 +18,7 @@ export const homeQuery = pagingQuery.extend({
   group: id.optional(),
 });
 
-interface Services {
+interface Services extends FirstReadServices {
   home: Home;
   marks: Marks;
   teams: Teams;
@@ -26,7 +27,8 @@ interface Services {
   log: Log;
 }
 
-export function homeRoutes({ home, marks, teams, guards, includedSections, log }: Services): Route[] {
+export function homeRoutes(services: Services): Route[] {
+  const { home, marks, teams, guards, includedSections, log } = services;
   const sections = createSections(includedSections, log);
   return [
     route({
@@ -36,15 +38,17 @@ export function homeRoutes({ home, marks, teams, guards, includedSections, log }
       guard: guards.embedded,
       query: homeQuery.extend({ include: sections.names.optional() }),
       returns: homeSchema.extend(sections.shape),
-      async handle({ caller, query }) {
-        if (!query.include?.length) return json(homeJson(await home(caller, query)));
+      readAhead: (org, person) => startFirstReads(services, org, person),
+      async handle({ caller, query: { space, topic, group, limit, cursor, include }, ahead }) {
+        const query = { space, topic, group, limit, cursor, firstReads: ahead };
+        if (!include?.length) return json(homeJson(await home(caller, query)));
         // An embedding site is trusted with the list of pages, and not with posts and answers.
         if ((caller as Caller).credential.scope !== "full")
           throw new Problem(403, "include: an embed token gets the pages only.");
         const degraded: string[] = [];
         const [page, further] = await Promise.all([
           home(caller, query),
-          sections.json(caller, query.include, query.limit, degraded),
+          sections.json(caller, include, limit, degraded),
         ]);
         for (const part of degraded) if (!page.degraded.includes(part)) page.degraded.push(part);
         return json(homeJson(page, further));

@@ -4,6 +4,7 @@ import type { InOrganisation, Permissions } from "../permissions/permissions.ts"
 import type { Clock } from "../platform/clock.ts";
 import { coalesce } from "../platform/coalesce.ts";
 import { anyOf, type Db } from "../platform/database/database.ts";
+import type { Expect } from "../platform/http/route.ts";
 import { hashOf, newSecret } from "./secrets.ts";
 
 /** A key belongs to an organisation; a token and a browser session belong to a person. */
@@ -36,7 +37,10 @@ interface NewCredential {
 export interface Credentials {
   issue(details: NewCredential, transaction?: Db): Promise<{ secret: string; expiresAt: Date | null }>;
   /** Nothing if the secret is unknown, expired or revoked, as of a moment after the call. */
-  check(secret: string): Promise<{ credential: Credential; entered: InOrganisation } | undefined>;
+  check(
+    secret: string,
+    expect?: Expect,
+  ): Promise<{ credential: Credential; entered: InOrganisation } | undefined>;
   /** As it was last read, so it may have been revoked since. */
   peek(secret: string): Credential | undefined;
   revoke(credential: Pick<Credential, "org" | "hash">): Promise<void>;
@@ -104,9 +108,10 @@ export function createCredentials(db: Db, permissions: Permissions, clock: Clock
 
     peek: (secret) => remembered.peek(secret),
 
-    async check(secret) {
+    async check(secret, expect) {
       const credential = remembered.get(secret) ?? (await read(secret));
       if (!credential || credential.expiresAt <= clock()) return undefined;
+      if (credential.person) expect?.(credential.org, credential.person);
       const entered = await permissions.enter(credential.org);
       if (!entered) return undefined;
       if (entered.versions.credentials > credential.version && !(await read(secret))) return undefined;

@@ -23,9 +23,9 @@ export function allowEmbedding(guards: Guards): Guards {
     embedded: {
       audience,
       crossOrigin: true,
-      admit(context) {
+      admit(context, expect) {
         const origin = context.req.header("origin");
-        return origin ? admitFrom(origin, context) : admit(context);
+        return origin ? admitFrom(origin, context) : admit(context, expect);
       },
     },
   };

@@ -2,7 +2,7 @@ import type { Context } from "hono";
 import type { AsPerson, InOrganisation } from "../permissions/permissions.ts";
 import type { Viewer } from "../permissions/viewer.ts";
 import { id } from "../platform/fields.ts";
-import { type Guard, percentDecoded } from "../platform/http/route.ts";
+import { type Expect, type Guard, percentDecoded } from "../platform/http/route.ts";
 import { Problem, parseOrRefuse } from "../platform/problem.ts";
 import type { Credential, Credentials } from "./credentials.ts";
 import type { KeyScope } from "./keys.ts";
@@ -64,8 +64,14 @@ export function createGuards(services: {
 }): Guards {
   const { credentials, rootKey, limitRate } = services;
 
-  async function identify(context: Context, audience: string, admits: Admits): Promise<Caller> {
-    const { credential, entered } = (await credentials.check(bearerSecret(context))) ?? refuseSecret();
+  async function identify(
+    context: Context,
+    audience: string,
+    admits: Admits,
+    expect?: Expect,
+  ): Promise<Caller> {
+    const { credential, entered } =
+      (await credentials.check(bearerSecret(context), expect)) ?? refuseSecret();
     if (credential.kind === "session") refuseSecret();
     const { org, versions, resident } = entered;
     const actingAs = context.req.header("foyer-user");
@@ -88,7 +94,7 @@ export function createGuards(services: {
   function guard<Admitted>(audience: string, admits: Admits): Guard<Caller & Admitted> {
     return {
       audience,
-      admit: (context) => identify(context, audience, admits) as Promise<Caller & Admitted>,
+      admit: (context, expect) => identify(context, audience, admits, expect) as Promise<Caller & Admitted>,
     };
   }
 

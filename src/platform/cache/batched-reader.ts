@@ -4,6 +4,9 @@ import type { Cache } from "./cache.ts";
 
 export type ReadKey = (key: string) => Promise<Buffer | null>;
 
+/** Null for a missing key, and nothing when the request gave up on the cache. */
+export type Read = Buffer | null | undefined;
+
 /** Requests that arrive together share one round trip and one timer. */
 export function createBatchedReader(cache: Cache, timeoutMs: number): ReadKey {
   return coalesceByKey((keys) => within(timeoutMs, cache.get(keys)));

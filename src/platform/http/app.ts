@@ -5,6 +5,7 @@ import type { Log } from "../log.ts";
 import { notFound, Problem } from "../problem.ts";
 import { withCorsHeaders } from "./cors.ts";
 import type { Route } from "./route.ts";
+import { StaticFirstRouter } from "./router.ts";
 
 /** Lets a part of the service show refusals in its own form. It returns nothing for paths that are not its own. */
 export type ProblemPresenter = (
@@ -40,7 +41,7 @@ export function createApp(routes: Route[], presenters: ProblemPresenter[], log: 
     return response;
   }
 
-  const app = new Hono();
+  const app = new Hono({ router: new StaticFirstRouter() });
   const refuseError = (error: Error, context: Context) => refuse(asProblem(error, context), context);
   for (const { method, path, respond, crossOrigin } of routes)
     app.on(method, path, crossOrigin ? withCorsHeaders(respond, refuseError) : respond);

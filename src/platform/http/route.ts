@@ -4,13 +4,16 @@ import { id } from "../fields.ts";
 import { Problem, parseOrRefuse } from "../problem.ts";
 import { readJson } from "./body.ts";
 
+/** Told whose token this is before that is confirmed, so that reads can start meanwhile. It grants nothing. */
+export type Expect = (org: string, person: string) => void;
+
 /** Says who is calling, or refuses. Every route names one, so none is open by oversight. */
 export interface Guard<Caller> {
   /** Who may call, in words: for the API reference and the test that walks every route. */
   audience: string;
   /** Pages on other sites may call. The guard then says which, with `shareWithOrigin`. */
   crossOrigin?: boolean;
-  admit(context: Context): Promise<Caller>;
+  admit(context: Context, expect?: Expect): Promise<Caller>;
 }
 
 export const anyone: Guard<undefined> = { audience: "anyone", admit: async () => undefined };
@@ -45,19 +48,22 @@ export interface Route extends Description {
 
 type Output<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined;
 
-interface Definition<Caller, Params, Query, Body, Returns>
+interface Definition<Caller, Params, Query, Body, Returns, Ahead>
   extends Omit<Description, "params" | "query" | "body" | "returns"> {
   guard: Guard<Caller>;
   params?: Params;
   query?: Query;
   body?: Body;
   returns?: Returns;
+  /** Starts reads while the guard confirms a token, which saves a round trip. They must not reject. */
+  readAhead?(org: string, person: string): Ahead;
   handle(request: {
     caller: Caller;
     params: Output<Params>;
     query: Output<Query>;
     body: Output<Body>;
     context: Context;
+    ahead: Ahead | undefined;
   }): Returns extends z.ZodType ? Promise<Response | z.input<Returns>> : Promise<Response> | Promise<void>;
 }
 
@@ -76,14 +82,20 @@ export function route<
   Query extends z.ZodObject | undefined = undefined,
   Body extends z.ZodType | undefined = undefined,
   Returns extends z.ZodType | undefined = undefined,
->(definition: Definition<Caller, Params, Query, Body, Returns>): Route {
-  const { guard, handle, ...description } = definition;
+  Ahead = undefined,
+>(definition: Definition<Caller, Params, Query, Body, Returns, Ahead>): Route {
+  const { guard, handle, readAhead, ...description } = definition;
   const { params, query, body, status, readBody = readJson, maxBodyBytes = DEFAULT_BODY_BYTES } = description;
 
   async function respond(context: Context): Promise<Response> {
+    let ahead: Ahead | undefined;
+    const expect: Expect = (org, person) => {
+      ahead = readAhead?.(org, person);
+    };
     const result: unknown = await handle({
       context,
-      caller: await guard.admit(context),
+      caller: await guard.admit(context, expect),
+      ahead,
       params: (params && parseOrRefuse(params, pathParameters(context), "path")) as Output<Params>,
       query: (query && parseOrRefuse(query, context.req.query(), "query")) as Output<Query>,
       body: (body && parseOrRefuse(body, await readBody(context, maxBodyBytes), "body")) as Output<Body>,

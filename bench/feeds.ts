@@ -130,6 +130,7 @@ export async function benchFeeds(): Promise<void> {
       "topics in SQL": reading(sql.url, "/feed/topics"),
       following: reading(foyer.url, "/feed/following"),
       "following in SQL": reading(sql.url, "/feed/following"),
+      "following, ranked": reading(foyer.url, "/feed/following?sort=ranked"),
       home: home.run,
       bare: () => runWrk(bare.url, home.requests),
     });

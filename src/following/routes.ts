@@ -65,6 +65,7 @@ export function feedRoutes(feeds: Feeds, { person: guard }: Guards): Route[] {
       summary: "Write a short post for one's followers who may read the space",
       guard,
       body: newPost,
+      idempotent: true,
       status: 201,
       returns: z.object({ id }),
       handle: async ({ caller, body, context }) => ({

@@ -52,6 +52,29 @@ export function HiddenFields({ values }: { values: Record<string, string | undef
   );
 }
 
+/** Posts `follow` with the fields, and is swapped for the form with the same id in the answer. */
+export function FollowForm(props: {
+  id: string;
+  action: string;
+  fields: Record<string, string>;
+  followed: boolean;
+}): JSX.Element {
+  const { id, action, fields, followed } = props;
+  return (
+    <form id={id} method="post" action={action} data-swap={id}>
+      <HiddenFields values={fields} />
+      <button
+        type="submit"
+        name="follow"
+        value={String(!followed)}
+        aria-pressed={followed ? "true" : "false"}
+      >
+        {followed ? "Following" : "Follow"}
+      </button>
+    </form>
+  );
+}
+
 export function Avatar({ name }: { name: string }): JSX.Element {
   const initials = name
     .trim()

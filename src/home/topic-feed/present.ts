@@ -9,7 +9,7 @@ import type { TopicFeedPage } from "./topic-feed.ts";
 const REASON_TEXTS: Record<Reason, (topic: string | undefined) => string> = {
   followed: (topic) => `You follow ${topic}`,
   "often-read": (topic) => `You follow ${topic} and often read it`,
-  best: () => "Among the best recent questions",
+  best: () => "A top question",
   "could-answer": (topic) => `You have earned reputation in ${topic}`,
 };
 
@@ -40,7 +40,7 @@ const WELL_VOTED = 0.5;
 
 export function whyText({ candidate: { topic, answers, confidence }, reason }: QuestionChoice): string {
   const count = answers === 0 ? "No answer yet" : `${answers} answer${answers === 1 ? "" : "s"}`;
-  const praise = confidence < WELL_VOTED ? "" : answers === 1 ? ", well voted" : ", the best well voted";
+  const praise = confidence < WELL_VOTED ? "" : answers === 1 ? ", well voted" : ", one well voted";
   return `${REASON_TEXTS[reason](topic)} · ${count}${praise}`;
 }
 

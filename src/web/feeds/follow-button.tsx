@@ -1,7 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { shortHash } from "../../home/cursor.ts";
 import type { Marks } from "../../home/marks.ts";
-import { HiddenFields } from "../components.tsx";
+import { FollowForm } from "../components.tsx";
 import type { Visitor } from "../guards.ts";
 import { orgPath } from "../paths.ts";
 
@@ -15,17 +15,7 @@ export function FollowButton(props: Followable & { orgId: string; followed: bool
   const { orgId, kind, id, followed } = props;
   const formId = `follow-${shortHash(`post:${kind} ${id}`)}`;
   return (
-    <form id={formId} method="post" action={orgPath(orgId, "/follows")} data-swap={formId}>
-      <HiddenFields values={{ kind, id }} />
-      <button
-        type="submit"
-        name="follow"
-        value={String(!followed)}
-        aria-pressed={followed ? "true" : "false"}
-      >
-        {followed ? "Following" : "Follow"}
-      </button>
-    </form>
+    <FollowForm id={formId} action={orgPath(orgId, "/follows")} fields={{ kind, id }} followed={followed} />
   );
 }
 

@@ -74,7 +74,7 @@ export function homePageRoutes(services: Services, sections: HomeSection[]): Rou
             : undefined;
         const orgId = caller.resident.access.organisation.id;
         const list = listHtml({ orgId, page, narrowing, liked: own.liked, justHidden, now: clock() });
-        return renderedHtml(joinBytes([before, ...list, between, ...further.flat(), after]));
+        return renderedHtml(joinBytes([before].concat(list, between, ...further, after)));
       },
     }),
     route({

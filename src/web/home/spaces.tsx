@@ -6,7 +6,7 @@ import type { AsPerson } from "../../permissions/permissions.ts";
 import { requireRole } from "../../permissions/visible.ts";
 import { id } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
-import { EmptyState, HiddenFields } from "../components.tsx";
+import { EmptyState, FollowForm } from "../components.tsx";
 import { readForm, returnField } from "../forms.ts";
 import type { PageGuards } from "../guards.ts";
 import { Layout } from "../layout.tsx";
@@ -33,17 +33,12 @@ export function FollowButton(props: {
   const { caller, space, followed, back } = props;
   const formId = `s-${shortHash(`page:${space}`)}`;
   return (
-    <form id={formId} method="post" action={orgPath(caller, "/spaces")} data-swap={formId}>
-      <HiddenFields values={{ space, back }} />
-      <button
-        type="submit"
-        name="follow"
-        value={String(!followed)}
-        aria-pressed={followed ? "true" : "false"}
-      >
-        {followed ? "Following" : "Follow"}
-      </button>
-    </form>
+    <FollowForm
+      id={formId}
+      action={orgPath(caller, "/spaces")}
+      fields={{ space, back }}
+      followed={followed}
+    />
   );
 }
 

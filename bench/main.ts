@@ -5,6 +5,7 @@ import { benchAdmin } from "./admin.ts";
 import { benchAnalytics } from "./analytics.ts";
 import { benchFeeds } from "./feeds.ts";
 import { benchFanOut } from "./feeds-fan-out.ts";
+import { benchFullSync } from "./full-sync.ts";
 import { benchHome } from "./home.ts";
 import { benchHomePage } from "./home-page.ts";
 import { benchIngest } from "./ingest.ts";
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   "home-page": benchHomePage,
   feeds: benchFeeds,
   "fan-out": benchFanOut,
+  "full-sync": benchFullSync,
   ingest: benchIngest,
   analytics: benchAnalytics,
   large: benchLarge,

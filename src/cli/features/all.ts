@@ -3,7 +3,6 @@ import { adminFeature } from "./admin.ts";
 import { analyticsFeature } from "./analytics.ts";
 import type { Feature } from "./feature.ts";
 import { feedsFeature } from "./feeds.ts";
-import { fullSyncFeature } from "./full-sync.ts";
 import { homeFeature } from "./home.ts";
 import { privacyFeature } from "./privacy.ts";
 import { qaFeature } from "./qa.ts";
@@ -11,6 +10,7 @@ import { qaPagesFeature } from "./qa-pages.ts";
 import { scimFeature } from "./scim.ts";
 import { searchFeature } from "./search.ts";
 import { webFeature } from "./web.ts";
+import { wikiFeature } from "./wiki.ts";
 
 export function allFeatures(services: Services): Feature[] {
   return [
@@ -26,6 +26,6 @@ export function allFeatures(services: Services): Feature[] {
     qaFeature,
     privacyFeature,
     scimFeature,
-    fullSyncFeature,
+    wikiFeature,
   ].map((wire) => wire(services));
 }

@@ -3,7 +3,7 @@ import { accessImportRoutes } from "../../import/access/routes.ts";
 import type { Services } from "../services.ts";
 import type { Feature } from "./feature.ts";
 
-/** With the imports of access, which are the other way to fill the catalog in bulk. */
-export function fullSyncFeature(services: Services): Feature {
+/** The ways to fill the catalog in bulk, besides the plain sync. */
+export function wikiFeature(services: Services): Feature {
   return { routes: [...fullSyncRoutes(services), ...accessImportRoutes(services)] };
 }

@@ -1,4 +1,4 @@
-import { type FoyerClient, fullSync, orThrow, type SyncRecord } from "foyer/client";
+import { type FoyerClient, orThrow, type SyncRecord } from "foyer/client";
 import { PAGES, PEOPLE } from "./content.ts";
 
 function* records(origin: string): Generator<SyncRecord> {
@@ -11,10 +11,9 @@ function* records(origin: string): Generator<SyncRecord> {
   }
 }
 
-/** A real wiki also sends each record when it changes. */
+/** A real wiki also sends each record when it changes, and calls `fullSync` every night. */
 export async function sync(foyer: FoyerClient, origin: string): Promise<void> {
-  // In a wiki of four pages, even one is more than a tenth.
-  await fullSync(foyer, () => records(origin), { confirm: 1 });
+  await orThrow(foyer.POST("/sync", { body: { records: [...records(origin)] } }));
 }
 
 export async function allowOrigin(foyer: FoyerClient, origin: string): Promise<void> {

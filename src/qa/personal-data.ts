@@ -18,11 +18,10 @@ async function erase(transaction: Db, { org, person }: DataSubject, now: Date): 
   const questions = rows.map(({ question }) => question);
   await lockQuestions(transaction, org, questions);
 
+  // Each vote gets a name of its own that nobody can have. As anonymous totals, an import would overwrite them.
   const { rows: votedOn } = await sql<{ id: string }>`
-    with cast_votes as (delete from votes where org = ${org} and person = ${person} returning post, dir)
-    update qa_posts
-    set anonymous_up = anonymous_up + (dir = 1)::integer, anonymous_down = anonymous_down + (dir = -1)::integer
-    from cast_votes where org = ${org} and id = post returning id`.execute(transaction);
+    update votes set person = chr(1) || gen_random_uuid()
+    where org = ${org} and person = ${person} returning post as id`.execute(transaction);
   for (const table of OWN_ROWS) {
     await sql`delete from ${sql.id(table)} where org = ${org} and person = ${person}`.execute(transaction);
   }

@@ -59,12 +59,15 @@ export async function recount(
   const ofPost = sql`org = ${org} and question = touched.question and post = touched.id`;
 
   // An upsert, unlike an update, locks its rows in the order given: the same order as the ballot box.
-  await sql`
+  const { rows: newlyCounted } = await sql<{ question: string }>`
     insert into votes (org, question, post, person, dir)
     select pending.* from (${touched}) as touched, lateral (
       select org, question, post, person, dir from votes where ${ofPost} and counted <> dir order by person
     ) as pending
-    on conflict (org, question, post, person) do update set counted = votes.dir`.execute(transaction);
+    on conflict (org, question, post, person) do update set counted = votes.dir
+    returning question`.execute(transaction);
+  // The stamp rises even when votes cancel out, or their voters would go on adding them to the totals.
+  const votedIn = new Set(newlyCounted.map(({ question }) => question));
   const { rows: changed } = await sql<Recounted>`
     with totals as (
       select id, anonymous_up + cast_up as up, anonymous_down + cast_down as down from (${touched}) as touched, lateral (
@@ -77,7 +80,8 @@ export async function recount(
         and (post.up, post.down) <> (totals.up, totals.down)
       returning question
     )
-    update questions set stamp = stamp + 1 where org = ${org} and id = any(array(select question from changed))
+    update questions set stamp = stamp + 1 where org = ${org} 
+      and id = any(${[...votedIn]}::text[] || array(select question::text from changed))
     returning id, stamp`.execute(transaction);
   await settleLedger(transaction, org, posts, now);
 

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { waitForConsumer } from "../../src/platform/stream/catch-up.ts";
-import { handleVotes, RECOUNTING } from "../../src/qa/vote-consumer.ts";
+import { handleVotes, RECOUNTING, recountAndPublish } from "../../src/qa/vote-consumer.ts";
 import { useFoyer } from "../support/foyer.ts";
+import { keyOf } from "../support/inside.ts";
 import { range, user } from "../support/records.ts";
 import { answerIds, qaOrganisation } from "./support.ts";
 
@@ -80,6 +81,36 @@ describe("votes", () => {
     expect([shown.up, shown.down, reputation]).toEqual(outcomes[shown.myVote]);
     expect(await replayVotes()).toBeGreaterThan(0);
     expect(await state()).toEqual([reputation, shown]);
+  });
+
+  test("a voter sees the true total after a recount in which votes cancel out", async () => {
+    const org = await qaOrganisation(foyer);
+    const question = await org.ask();
+    const answer = await org.answer(question);
+    await org.vote("mo", answer, 1);
+    await org.vote("cy", answer, 0);
+    await org.refresh();
+    // Written behind the worker's back, so that one recount finds both changes.
+    const { db, qa } = foyer.services;
+    const set = (person: string, dir: 0 | 1) =>
+      db.updateTable("votes").set({ dir }).where("post", "=", answer).where("person", "=", person).execute();
+    await set("mo", 0);
+    await set("cy", 1);
+    expect((await org.read(question)).answers).toMatchObject([{ up: 2, myVote: 1 }]);
+    await recountAndPublish(qa, await keyOf(foyer, org), [answer]);
+    expect((await org.read(question)).answers).toMatchObject([{ up: 1, myVote: 1 }]);
+  });
+
+  test("importing again keeps the vote of a person who was erased", async () => {
+    const org = await qaOrganisation(foyer);
+    const old = { id: "old", title: "Old?", topics: [], body: "", author: "bob", up: 3, down: 0 };
+    const runImport = () =>
+      org.post("/import/qa?space=help", { questions: [{ ...old, createdAt: "2020-01-01T00:00:00Z" }] });
+    await runImport();
+    await org.as("mo").post("/questions/old/vote", { dir: 1 });
+    await org.delete("/users/mo");
+    expect(await runImport()).toEqual({ changed: 0 });
+    expect([await org.reputation("bob"), (await org.read("old")).score]).toEqual([40, 4]);
   });
 
   test("switching the accepted answer 20 times, some at once, leaves one tick and one +15", async () => {

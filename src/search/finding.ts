@@ -62,10 +62,10 @@ async function findItems(
   request: SearchQuery & Filters,
   text: QueryText,
 ): Promise<{ page: Page<Found>; matches: Matches }> {
-  const { kind, space, within, limit, cursor } = request;
+  const { kind, space, topic, within, limit, cursor } = request;
   const isNew = notShownBefore(cursor);
-  const topic = request.topic && (await presentNames(search.db, caller.org, [request.topic]))[0];
-  const scope = scopeOf(caller, { kind, space, topic, within });
+  const topicNames = topic ? [topic, ...(await presentNames(search.db, caller.org, [topic]))] : undefined;
+  const scope = scopeOf(caller, { kind, space, topicNames, within });
   const { index, clauses, admits, matches } = await prepareQuery(search.loaderOf(caller), scope, text);
   const best = (count: number) =>
     rank(index, clauses, admits, count).map((slot) => index.documents[slot] as Document);

@@ -256,6 +256,19 @@ describe("topics", () => {
     expect(idsOf(await org.as("dee").get("/questions?unanswered=true"))).toEqual([waiting]);
   });
 
+  test("search still finds pages by a topic that was renamed", async () => {
+    const org = await qaOrganisation(foyer);
+    const question = await org.ask({ title: "Cluster down?", topics: ["k8s"] });
+    const runbook = { title: "Cluster runbook", url: "https://wiki.example/1", space: "help", author: "bob" };
+    await org.put("/pages/runbook", { ...runbook, topics: ["k8s"] });
+    await org.as("dee").post("/topics/k8s/rename", { to: "kubernetes" });
+    await org.refresh();
+    expect(idsOf(await org.as("cy").get("/search?q=cluster&topic=k8s")).sort()).toEqual([
+      question,
+      "runbook",
+    ]);
+  });
+
   test("an admin merges and renames topics, and the old names still lead to them", async () => {
     const org = await qaOrganisation(foyer);
     const both = await org.ask({ topics: ["k8s", "kube", "ops"] });

@@ -7,7 +7,8 @@ import type { Admits } from "./ranking.ts";
 export interface Filters {
   kind?: "question" | "page" | undefined;
   space?: string | undefined;
-  topic?: string | undefined;
+  /** The names of one topic. A rename changes questions, but pages keep the name that their wiki gives. */
+  topicNames?: string[] | undefined;
   /** Narrows the spaces that are looked in. As the index may lag, the caller checks what is found. */
   within?: ((space: string) => boolean) | undefined;
 }
@@ -21,19 +22,22 @@ export interface Scope extends Filters {
   forEach(documents: Document[], take: (item: Item, document: Document) => boolean): Promise<void>;
 }
 
-export function scopeOf(caller: AsPerson, { kind, space, topic, within }: Filters): Scope {
+export function scopeOf(caller: AsPerson, { kind, space, topicNames, within }: Filters): Scope {
   return {
     organisation: caller,
     kind,
     space,
-    topic,
+    topicNames,
     mayRead: (id) => caller.viewer.holds("reader", id) && (within?.(id) ?? true),
     forEach: (documents, take) => forEachVisible(caller, documents, take),
   };
 }
 
+const hasTopic = ({ topics }: { topics: string[] }, names: string[]): boolean =>
+  topics.some((topic) => names.includes(topic));
+
 export function admitsOf({ spaces, spaceIds, documents, boosts }: IndexCopy, scope: Scope): Admits {
-  const { kind, topic } = scope;
+  const { kind, topicNames } = scope;
   const readable: (boolean | undefined)[] = new Array(spaceIds.length);
   return (slot) => {
     const position = spaces[slot] as number;
@@ -45,7 +49,7 @@ export function admitsOf({ spaces, spaceIds, documents, boosts }: IndexCopy, sco
       readable[position] &&
       boosts[slot] !== 0 &&
       (!kind || (documents[slot] as Document).isQuestion === (kind === "question")) &&
-      (!topic || (documents[slot] as Document).topics.includes(topic))
+      (!topicNames || hasTopic(documents[slot] as Document, topicNames))
     );
   };
 }
@@ -64,10 +68,10 @@ export async function firstVisible(
   best: (count: number) => Document[],
   isWanted?: (document: Document) => boolean,
 ): Promise<Found[]> {
-  const { space, topic } = scope;
+  const { space, topicNames } = scope;
   const found: Found[] = [];
   const take = (item: Item, candidate: Document): boolean => {
-    if ((!space || item.space.id === space) && (!topic || item.topics.includes(topic)))
+    if ((!space || item.space.id === space) && (!topicNames || hasTopic(item, topicNames)))
       found.push({ item, candidate });
     return found.length < count;
   };

@@ -7,7 +7,7 @@ import { idOf } from "../platform/item-ref.ts";
 import type { Page, Paging } from "../platform/keyset.ts";
 import { notFound, Problem } from "../platform/problem.ts";
 import { notify } from "./notifications.ts";
-import { lockPost, type PostName, requirePost } from "./posts.ts";
+import { followPost, lockPost, type PostName } from "./posts.ts";
 import { requirePrivilege } from "./privileges.ts";
 import type { Qa } from "./qa.ts";
 import { lockQuestions, markChanged } from "./question-rows.ts";
@@ -19,7 +19,7 @@ export async function comment(
   body: string,
   key?: string,
 ): Promise<Comment & { question: string }> {
-  const post = await requirePost(qa, caller, name);
+  const post = await followPost(qa, caller, name);
   const { org, viewer } = caller;
   const author = viewer.person;
   if (post.author !== author.id) await requirePrivilege(qa, caller, "comment", post.question.space.id);
@@ -48,7 +48,7 @@ export async function commentsOn(
   name: PostName,
   paging: Paging,
 ): Promise<Page<Comment>> {
-  const { id } = await requirePost(qa, caller, name);
+  const { id } = await followPost(qa, caller, name);
   return (await listCommentsOfMany(qa.db, caller.org, "post", [id], paging))[0] as Page<Comment>;
 }
 

@@ -67,6 +67,12 @@ export async function requirePost(qa: Qa, caller: AsPerson, { kind, id }: PostNa
   return { kind, id, author: place.author, question };
 }
 
+/** Like `requirePost`, but a merged question stands for the one that it leads to. */
+export async function followPost(qa: Qa, caller: AsPerson, name: PostName): Promise<Post> {
+  const id = name.kind === "question" ? (await followQuestion(qa, caller, name.id)).id : name.id;
+  return requirePost(qa, caller, { ...name, id });
+}
+
 export function readPostRow(db: Db, org: string, id: string): Promise<PostRow | undefined> {
   return db.selectFrom("qa_posts").selectAll().where("org", "=", org).where("id", "=", id).executeTakeFirst();
 }

@@ -5,7 +5,7 @@ import { id } from "../platform/fields.ts";
 import { cutPage, type Page, type Paging, readCursor } from "../platform/keyset.ts";
 import { notFound } from "../platform/problem.ts";
 import { type Named, named } from "./fields.ts";
-import { kindOf, POST_KINDS } from "./posts.ts";
+import { kindOf, POST_KINDS, type PostKind } from "./posts.ts";
 import type { Qa } from "./qa.ts";
 import type { LedgerReason } from "./tables.ts";
 import {
@@ -79,6 +79,8 @@ export async function readProfile(qa: Qa, caller: AsPerson, id: string): Promise
 interface LedgerRow {
   position: number;
   post: string;
+  number: number;
+  /** After any merge. */
   question: string;
   reason: LedgerReason;
   count: number;
@@ -95,17 +97,20 @@ export async function readLedger(
 ): Promise<Page<LedgerLine>> {
   await requirePerson(qa, caller, id);
   const { rows } = await sql<LedgerRow>`
-    select position, post, reason, count, points, changed_at,
-      (select question from qa_posts where org = ${caller.org} and id = post)
-    from reputation_ledger
+    select position, post, reason, count, points, changed_at, place.*
+    from reputation_ledger, lateral (
+      select number, coalesce((select merged_into from questions where org = ${caller.org} and id = question), question) as question
+      from qa_posts where org = ${caller.org} and id = post limit 1
+    ) as place
     where org = ${caller.org} and person = ${id} and position < ${readCursor(cursor)?.[0] ?? Number.MAX_SAFE_INTEGER}
     order by position desc limit ${limit + 1}`.execute(qa.db);
   const { items, next } = cutPage(rows, limit, ({ position }) => [position, ""]);
   const opened = await openQuestions(caller, items);
   return {
-    items: items.map(({ post, question, reason, count, points, changed_at }) => {
+    items: items.map(({ post, number, question, reason, count, points, changed_at }) => {
       const item = opened.get(question);
-      const link = item ? { id: post, kind: kindOf(post, question), question: linkTo(item) } : null;
+      const kind: PostKind = number === 0 ? "question" : "answer";
+      const link = item ? { id: post, kind, question: linkTo(item) } : null;
       return { reason, count, points, changedAt: changed_at.toISOString(), post: link };
     }),
     next,

@@ -65,6 +65,28 @@ describe("merging", () => {
     expect(await org.as("cy").all("/topics")).toEqual([]);
   });
 
+  test("paging, comments and the ledger all work through a merged question's id", async () => {
+    const org = await qaOrganisation(foyer);
+    const [a, b] = [await org.ask(), await org.ask()];
+    const answers = [await org.answer(a), await org.answer(a), await org.answer(b)];
+    const cy = org.as("cy");
+    await cy.post(`/questions/${a}/vote`, { dir: 1 });
+    const before = await org.read(a, "limit=1");
+    await org.as("mo").post(`/questions/${a}/merge`, { into: b });
+
+    const first = await org.read(a, "limit=2");
+    const second = await org.read(a, `limit=2&cursor=${first.next}`);
+    expect([...answerIds(first), ...answerIds(second)].sort()).toEqual(answers.sort());
+    expect(await org.status("cy", `GET /questions/${a}?cursor=${before.next}`)).toBe(400);
+
+    expect(await cy.post(`/questions/${a}/comments`, { body: "Late" })).toMatchObject({ question: b });
+    expect((await cy.get(`/questions/${a}/comments`)).items).toMatchObject([{ body: "Late" }]);
+    await org.refresh();
+    expect((await cy.get("/users/ann/reputation")).items).toMatchObject([
+      { points: 10, post: { id: a, kind: "question", question: { id: b } } },
+    ]);
+  });
+
   test("a cycle is refused, and so is a merge across spaces or without the privilege", async () => {
     const org = await qaOrganisation(foyer);
     const [a, b, c, secret] = [

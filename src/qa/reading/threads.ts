@@ -63,7 +63,7 @@ export function createThreads(
     order: Order,
     query: ThreadQuery,
   ): Promise<SharedPage> {
-    const { entries, next } = pageOfAnswers(order.answers, query);
+    const { entries, next } = pageOfAnswers(order, query);
     const posts = [order.question, ...entries];
     const authors = posts.map((entry) => entry[7]);
     const [bodies, nameOf] = await Promise.all([

@@ -62,10 +62,8 @@ export function questionRoutes(qa: Qa, guards: Guards): Route[] {
       async handle({ caller, params, query, context }) {
         const reading = await readQuestion(qa, caller.reader, params.id, query, caller.early);
         if ("shared" in reading) return json(threadJson(reading, context.env?.outgoing));
-        // The cursor is dropped: it belongs to the answers as they were numbered before the merge.
-        const search = new URL(context.req.url).searchParams;
-        search.delete("cursor");
-        const location = `${API}/questions/${encodeURIComponent(reading.mergedInto)}${search.size ? `?${search}` : ""}`;
+        const { search } = new URL(context.req.url);
+        const location = `${API}/questions/${encodeURIComponent(reading.mergedInto)}${search}`;
         return new Response(null, { status: 301, headers: { location, "cache-control": "no-store" } });
       },
     }),

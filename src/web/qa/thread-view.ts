@@ -51,7 +51,7 @@ async function readThread(qa: Qa, visitor: Visitor, item: Item, query: ThreadPag
   if (!answer || thread.answers.some(({ id }) => id === answer)) return thread;
   const row = await readPostRow(qa.db, visitor.org, answer);
   if (row?.question !== item.id) return thread;
-  const { answers } = await read({ limit: 1, cursor: cursorOfOnly(row.number) });
+  const { answers } = await read({ limit: 1, cursor: cursorOfOnly(item.id, row.number) });
   return { ...thread, answers: [...thread.answers, ...answers] };
 }
 

@@ -204,7 +204,7 @@ describe("lists", () => {
     expect(await titles(moreOf(await cy.get("/questions?limit=1"), "questions"))).toEqual(["Q-both"]);
 
     await dee.post("/topics/rename", { from: "edit", to: "sql" });
-    expect(wordsOf(await cy.get("/topics"))).toContain("c++ 2 questions sql 2 questions Newest");
+    expect(wordsOf(await cy.get("/topics"))).toContain("c++ 2 questions sql 2 questions For you");
     expect(await titles("/questions/tagged/edit")).toEqual(["Q-one", "Q-both"]);
   });
 

@@ -1,5 +1,6 @@
 import assert from "node:assert";
 import { setTimeout } from "node:timers/promises";
+import { sql } from "kysely";
 import { REPORT_NAMES } from "../src/analytics/reports/reports.ts";
 import { createUsage } from "../src/analytics/usage/usage.ts";
 import { findOrganisation } from "../src/catalog/organisations.ts";
@@ -17,6 +18,7 @@ import { report, secondsFor } from "./support/report.ts";
 
 const EVENTS = Number(process.env.BENCH_EVENTS ?? 10_000_000);
 const DAYS = 120;
+const QUESTIONS = 20_000;
 const ROUNDS = 3;
 
 const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] as number;
@@ -49,12 +51,25 @@ async function fill({ services: { warehouse } }: RunningService, org: string): P
   await insert("empty_searches", EVENTS / 200, "hour, person, item");
 }
 
+/** Four in five get an answer, after up to 100 hours. */
+async function addQuestions({ services: { db } }: RunningService, org: string): Promise<void> {
+  await sql`
+    with made as (
+      select ${org}::text as org, 'q' || n as id, n, now() - n * interval '1 day' * ${DAYS}::int / ${QUESTIONS}::int as at
+      from generate_series(1, ${QUESTIONS}::int) as n
+    ), listed as (
+      insert into items (org, ref, title, url, space, author, topics, status, deleted, created_at, updated_at, version)
+      select org, 'question:' || id, id, '', 'space-0', '', '{}', 'current', false, at, at, 1 from made
+    ), asked as (
+      insert into questions (org, id, active_at) select org, id, at from made
+    )
+    insert into qa_posts (org, question, id, number, body, created_at)
+    select org, id, 'a' || n, 1, '', at + n % 100 * interval '1 hour' from made where n % 5 > 0`.execute(db);
+}
+
 async function timeReports(org: Org): Promise<void> {
   const boss = org.as("boss");
   const whole = `from=${new Date(Date.now() - DAYS * DAY).toISOString().slice(0, 10)}`;
-  console.log(
-    `       first report, which copies ${STANDARD.pages} pages: ${(await secondsFor(() => boss.get("/analytics/questions"))).toFixed(2)} s`,
-  );
   const { rows } = await org.get(`/analytics/activity?${whole}`);
   assert(rows.reduce((total: number, { views }: { views: number }) => total + views, 0) > 0.9 * EVENTS);
   for (const [period, query] of Object.entries({ "30 days": "", "all events": whole })) {
@@ -127,6 +142,7 @@ export async function benchAnalytics(): Promise<void> {
     await company.createIn(org);
     await org.sync(user("boss", { admin: true }));
     const key = (await findOrganisation(foyer.services.db, org.id))?.org as string;
+    await addQuestions(foyer, key);
     await timeImpressions(foyer, org, key, company.people);
     console.log(
       `       loading ${EVENTS} events: ${(await secondsFor(() => fill(foyer, key))).toFixed(0)} s`,

@@ -417,6 +417,7 @@ test("the operator's SQL can change nothing and touches no file", async () => {
   for (const query of [
     "CREATE TABLE probe (a UInt8) ENGINE = Memory",
     "SELECT 1; SELECT 2",
+    "SELECT 1 FORMAT Native",
     "SELECT 1) UNION ALL (SELECT 2",
     "SELECT 1 SETTINGS readonly = 0",
     `SELECT 1 INTO OUTFILE '${file}'`,

@@ -25,7 +25,7 @@ const literal = (value: string): string => `'${value.replace(/['\\]/g, "\\$&")}'
 
 /**
  * In read-only mode chDB still runs several statements, writes `INTO OUTFILE` and reads with the function `file`.
- * So the engine first parses the query as one statement, and its own spelling of that is run as a subquery.
+ * So the engine first parses the query as one statement, and its own spelling of that is checked and run.
  */
 async function confined(warehouse: Warehouse, query: string): Promise<string> {
   const parsed = await warehouse.runReadOnly(
@@ -33,11 +33,11 @@ async function confined(warehouse: Warehouse, query: string): Promise<string> {
     "JSONEachRow",
   );
   const { statement, outline } = JSON.parse(parsed) as { statement: string; outline: string };
-  if (!/^(\(|SELECT|WITH|DESCRIBE|EXPLAIN)/.test(statement))
-    refuse("must be one SELECT, DESCRIBE or EXPLAIN");
+  if (!/^(\(|SELECT|WITH|DESCRIBE|SHOW|EXPLAIN)/.test(statement))
+    refuse("must be one SELECT, DESCRIBE, SHOW or EXPLAIN");
   if (/\b(out)?file\b/i.test(outline)) refuse("must not read or write files, or use `file` as a name");
-  if (/\bSETTINGS\b/.test(outline)) refuse("must not change settings");
-  return `SELECT * FROM (${statement})`;
+  if (/\b(SETTINGS|FORMAT)\b/.test(outline)) refuse("must not have a SETTINGS or FORMAT clause");
+  return statement;
 }
 
 /** Runs the operator's query, which can change nothing, and returns the result as text. */

@@ -53,7 +53,7 @@ function runReadOnly(client: ClickHouseClient, query: string, format: string): P
     .catch((error) => {
       // chDB has its own copy of the class, and passes the engine's error on as the cause.
       if (error instanceof ClickHouseError || error.cause?.clickhouseCode)
-        throw new Problem(400, error.message);
+        throw new Problem(400, (error.cause ?? error).message);
       return refuse(error);
     });
 }

@@ -45,7 +45,9 @@ export async function purgePeopleRows(
   org: string,
   erasures: PendingErasure[],
 ): Promise<void> {
-  const versions = new Map(erasures.map(({ person, access_version }) => [person, access_version]));
+  // One person may be queued twice, and a repeat for late events carries no version: the highest must win.
+  const ascending = erasures.toSorted((a, b) => a.access_version - b.access_version);
+  const versions = new Map(ascending.map(({ person, access_version }) => [person, access_version]));
   const people = [...versions.keys()];
   // Read before the tombstones: whoever has not returned by then has no newer event here.
   const latest = await warehouse.select<{ person: string; micros: number }>(

@@ -139,6 +139,21 @@ describe("erasing a person", () => {
     expect(await tracesOf(foyer, id)).toEqual([]);
   });
 
+  test("an erasure that late events queue again still clears the warehouse's copy of the person", async () => {
+    const org = await foyer.organisation(page("p"), user("queued-twice"));
+    await org.report(views("p", 2));
+    await org.refresh();
+    expect(await tracesOf(foyer, "queued-twice")).toContain("warehouse catalog_people");
+    const outage = vi.spyOn(foyer.services.warehouse, "execute").mockRejectedValue(unavailable("warehouse"));
+    await org.delete("/users/queued-twice");
+    await foyer.services.erasedEvents.eraseAgain([
+      { org: await keyOf(foyer, org), events: [["view", "page:p", "queued-twice", foyer.now * 1000, ""]] },
+    ]);
+    outage.mockRestore();
+    await expect.poll(() => operator().get("/erasures"), { timeout: 15_000 }).toEqual({ pending: 0 });
+    expect(await tracesOf(foyer, "queued-twice")).toEqual([]);
+  });
+
   test("the worker finishes an erasure that an outage cut short", async () => {
     const org = await foyer.organisation(page("p"), user("cut-short"));
     await org.as("cut-short").post("/pages/p/view");

@@ -13,6 +13,9 @@ import { createKey } from "./keys.ts";
 
 const TOKEN_LIFETIME = { full: 8 * HOUR, embed: 15 * MINUTE };
 
+/** Browsers drop these from an address, so the organisation could be neither opened nor deleted. */
+const organisationId = id.refine((value) => value !== "." && value !== "..", "must not be . or ..");
+
 export function identityRoutes(services: { db: Db; credentials: Credentials; guards: Guards }): Route[] {
   const { db, credentials, guards } = services;
   return [
@@ -21,7 +24,7 @@ export function identityRoutes(services: { db: Db; credentials: Credentials; gua
       path: `${API}/orgs`,
       summary: "Create an organisation and its API key",
       guard: guards.operator,
-      body: z.strictObject({ id, name: text(300) }),
+      body: z.strictObject({ id: organisationId, name: text(300) }),
       status: 201,
       returns: z.object({ id, apiKey: z.string() }),
       handle: ({ body }) =>

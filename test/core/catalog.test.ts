@@ -232,6 +232,11 @@ describe("bad input is refused by field, and nothing of the request is stored", 
     for (const end = performance.now() + 700; performance.now() < end; ) await org.sync(user("ann"));
   });
 
+  test.each([".", ".."])("in an organisation called %s, which no address could reach", async (id) => {
+    const { status, body } = await client(foyer.url, ROOT_KEY).send("POST", "/orgs", { id, name: "Dots" });
+    expect([status, body.errors[0].field]).toEqual([400, "id"]);
+  });
+
   test("in an organisation whose id is taken", async () => {
     const org = await foyer.organisation(page("p"));
     const answer = await client(foyer.url, ROOT_KEY).send("POST", "/orgs", { id: org.id, name: "Rival" });

@@ -59,7 +59,7 @@ export function demoRoutes(services: PageGuardServices & { clock: Clock }): Rout
       async handle({ caller, body, context }) {
         if (!(await caller.resident.access.viewer(body.person, caller.versions.access)))
           throw notFound("active person");
-        return startSession(services, context, caller, { ...body, lifetimeMs: 30 * DAY });
+        return startSession(services, context, caller, { ...body, proven: true, lifetimeMs: 30 * DAY });
       },
     }),
     route({

@@ -38,13 +38,26 @@ const ACTIVITY = `
   SELECT type, item, formatDateTime(events.at, '%FT%TZ') AS at FROM events FINAL
   WHERE org = {org:String} AND person = {person:String} ORDER BY micros`;
 
-/** Everything held about the caller. An item that they may no longer open appears as null. */
-export async function exportPerson(services: ExportServices, caller: AsPerson): Promise<object> {
+/** Listed, so that a new section stays private until someone decides otherwise. */
+const WITHOUT_HISTORY = ["groups", "written", "comments", "following", "signIns", "changesAsAdmin"];
+
+export const HISTORY_WITHHELD =
+  "An admin could have arranged the way that you signed in, so your history and activity are left out. " +
+  "For all of your data, ask whoever runs Foyer for a sign-in link.";
+
+/** What is held about the caller: all of it, `withHistory`. An item that they may no longer open appears as null. */
+export async function exportPerson(
+  services: ExportServices,
+  caller: AsPerson,
+  { withHistory }: { withHistory: boolean },
+): Promise<object> {
   const { db, warehouse, clock, personalData } = services;
   const subject = { org: caller.org, person: caller.viewer.person.id };
-  const sections: Record<string, Row[]> = { activity: await warehouse.select<Row>(ACTIVITY, { ...subject }) };
-  for (const [name, query] of Object.entries(queriesFor(subject)))
-    sections[name] = (await query.execute(db)).rows;
+  const sections: Record<string, Row[]> = {};
+  if (withHistory) sections.activity = await warehouse.select<Row>(ACTIVITY, { ...subject });
+  for (const [name, query] of Object.entries(queriesFor(subject))) {
+    if (withHistory || WITHOUT_HISTORY.includes(name)) sections[name] = (await query.execute(db)).rows;
+  }
 
   const refs = new Set(Object.values(sections).flatMap((rows) => rows.flatMap(({ item }) => item ?? [])));
   const visible = new Map<ItemRef, object>();
@@ -70,6 +83,7 @@ export async function exportPerson(services: ExportServices, caller: AsPerson): 
   for (const [name, rows] of Object.entries(sections)) {
     download[name] = rows.map((row) => (row.item ? { ...row, item: visible.get(row.item) ?? null } : row));
   }
+  if (!withHistory) return { withheld: HISTORY_WITHHELD, ...download };
   for (const feature of personalData) Object.assign(download, await feature.export?.(subject));
   return download;
 }

@@ -64,7 +64,11 @@ export function makeLink(
       );
 
     const secret = newSecret("link");
-    const link = { hash: hashOf(secret), expires_at: new Date(clock() + LINK_LIFETIME) };
+    const link = {
+      hash: hashOf(secret),
+      expires_at: new Date(clock() + LINK_LIFETIME),
+      by_operator: isOperator,
+    };
     await transaction
       .insertInto("sign_in_links")
       .values({ org, person, ...link })
@@ -95,18 +99,22 @@ export function personOfLink(
   return activePeople(db, org).where("id", "in", holder).executeTakeFirstOrThrow(refuseLink);
 }
 
-/** Returns the person's id, to one caller only. */
-export async function redeemLink(services: Services, org: string, secret: string): Promise<string> {
+/** Answers one caller only. The link is `proven` unless an admin has held it. */
+export async function redeemLink(
+  services: Services,
+  org: string,
+  secret: string,
+): Promise<{ person: string; proven: boolean }> {
   const { id } = await personOfLink(services, org, secret);
-  await services.db.transaction().execute(async (transaction) => {
-    await transaction
+  return services.db.transaction().execute(async (transaction) => {
+    const { by_operator } = await transaction
       .deleteFrom("sign_in_links")
       .where("hash", "=", hashOf(secret))
-      .returning("person")
+      .returning("by_operator")
       .executeTakeFirstOrThrow(refuseLink);
     await audit(transaction, { org, actor: { kind: "person", id } }, [
       { action: "user.sign-in-link-used", target: id },
     ]);
+    return { person: id, proven: by_operator };
   });
-  return id;
 }

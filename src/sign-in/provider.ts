@@ -45,6 +45,10 @@ export function presentProvider(provider: Provider): z.infer<typeof providerSche
 export const providerKey = ({ issuer, client_id }: Provider): string =>
   `${new URL(issuer).href} ${client_id}`;
 
+/** An admin can choose an unconfirmed provider and can edit email addresses, but not a confirmed provider's claim. */
+export const provesIdentity = ({ chosen_by, claim }: Provider): boolean =>
+  chosen_by === null && claim !== null;
+
 export function readProvider(db: Db, org: string): Promise<Provider | undefined> {
   return db.selectFrom("identity_providers").selectAll().where("org", "=", org).executeTakeFirst();
 }

@@ -12,7 +12,7 @@ declare module "../platform/database/tables.ts" {
       chosen_by: string | null;
     };
     sign_in_accounts: { org: string; person: string; provider: string | null; subject: string | null };
-    sign_in_links: { org: string; person: string; hash: string; expires_at: Date };
+    sign_in_links: { org: string; person: string; hash: string; expires_at: Date; by_operator: boolean };
   }
 }
 

@@ -5,7 +5,7 @@ import { ROOT_KEY } from "../support/environment.ts";
 import { useFoyer } from "../support/foyer.ts";
 import { pageClient } from "../support/pages.ts";
 import { runFoyer } from "../support/program.ts";
-import { user } from "../support/records.ts";
+import { event, page, user } from "../support/records.ts";
 
 // As behind a proxy that ends HTTPS. Nothing connects to this name.
 const PUBLIC = "https://foyer.example.com";
@@ -54,6 +54,23 @@ describe("a one-time link", () => {
       { action: "user.sign-in-link-used", target: { id: "ann" } },
       { action: "user.sign-in-link-made", actor: { kind: "operator" } },
       { action: "user.sign-in-link-made", actor: { id: "boss" } },
+    ]);
+  });
+
+  test("leads to what the person has read only if the operator made it", async () => {
+    const org = await organisation();
+    await org.sync(page("diary"));
+    await org.report(event("view", "diary", "ann"));
+    await org.as("ann").put("/pages/diary/hide");
+    await org.refresh();
+    const download = async (link: string) =>
+      JSON.parse((await (await follow(org.id, link)).pages.post("/your-data", {}, origin)).text);
+
+    const partial = await download((await byAdmin(org, "ann")).body.url);
+    expect(partial).toMatchObject({ person: { id: "ann" }, withheld: expect.stringContaining("link") });
+    expect(JSON.stringify(partial)).not.toContain("diary");
+    expect((await download(await byOperator(org, "ann"))).activity).toMatchObject([
+      { item: { ref: "page:diary" } },
     ]);
   });
 

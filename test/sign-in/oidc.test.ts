@@ -153,6 +153,19 @@ describe("an admin cannot become someone who has signed in", () => {
   });
 });
 
+test("only a confirmed provider that matches by a claim opens a person's history", async () => {
+  const org = await organisation();
+  async function opensHistory(setter: Pick<Org, "put">, claim: string | null) {
+    await setter.put(SETTINGS, { ...company.settings, claim });
+    const { text } = await visitor().signIn(at(org, `/sign-in/start?next=/o/${org.id}/your-data`), ANN);
+    expect(text).toContain("Download my data");
+    return text.includes("holds all of it");
+  }
+  expect(await opensHistory(org.as("boss"), "wiki_id")).toBe(false);
+  expect(await opensHistory(org, null)).toBe(false);
+  expect(await opensHistory(org, "wiki_id")).toBe(true);
+});
+
 describe("the settings", () => {
   test("are audited, and their secret is neither shown nor carried to another issuer", async () => {
     const org = await organisation(company.settings);

@@ -1,10 +1,12 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { json, type Route, route } from "../../platform/http/route.ts";
-import { type ExportServices, exportPerson } from "../../privacy/export.ts";
+import { type ExportServices, exportPerson, HISTORY_WITHHELD } from "../../privacy/export.ts";
+import { Notice } from "../components.tsx";
 import type { PageGuards, SignedIn } from "../guards.ts";
 import { Layout } from "../layout.tsx";
 import { ORG, orgPath } from "../paths.ts";
 import { html } from "../responses.ts";
+import { isProven } from "../sign-in/sessions.ts";
 
 const KEPT = [
   ["Who you are", "Your name, email address and groups, as your company's wiki or directory gives them."],
@@ -31,7 +33,11 @@ function YourData({ caller }: { caller: SignedIn }): JSX.Element {
           ))}
         </dl>
         <h2>Take a copy</h2>
-        <p>One JSON file holds all of it. It can be downloaded only from your own sign-in.</p>
+        {isProven(caller) ? (
+          <p>One JSON file holds all of it. It can be downloaded only from your own sign-in.</p>
+        ) : (
+          <Notice>{HISTORY_WITHHELD}</Notice>
+        )}
         <form method="post" action={orgPath(caller, "/your-data")}>
           <button type="submit" class="primary">
             Download my data
@@ -64,7 +70,8 @@ export function yourDataRoutes(services: ExportServices, { signedIn: guard }: Pa
       summary: "Download the person's own data",
       guard,
       async handle({ caller }) {
-        const response = json(JSON.stringify(await exportPerson(services, caller), null, 2));
+        const download = await exportPerson(services, caller, { withHistory: isProven(caller) });
+        const response = json(JSON.stringify(download, null, 2));
         response.headers.set("content-disposition", 'attachment; filename="foyer-data.json"');
         return response;
       },

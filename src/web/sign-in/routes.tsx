@@ -5,7 +5,7 @@ import { notFound, Problem } from "../../platform/problem.ts";
 import { personOfAccount } from "../../sign-in/accounts.ts";
 import { personOfLink, redeemLink } from "../../sign-in/links.ts";
 import { attemptSchema, type Oidc } from "../../sign-in/oidc.ts";
-import { type Provider, readProvider } from "../../sign-in/provider.ts";
+import { type Provider, provesIdentity, readProvider } from "../../sign-in/provider.ts";
 import { HiddenFields } from "../components.tsx";
 import { orgCookie } from "../cookies.ts";
 import { readForm, returnField } from "../forms.ts";
@@ -100,7 +100,12 @@ export function signInPageRoutes(services: PageGuardServices & { clock: Clock },
         const callback = new URL(callbackUrl(config, context, caller) + new URL(context.req.url).search);
         const claims = await oidc.finish(provider, callback, attempt);
         const person = await personOfAccount(db, provider, claims, caller.viewer?.person.id);
-        const session = { person, lifetimeMs: SESSION_LIFETIME.provider, next: attempt.next };
+        const session = {
+          person,
+          proven: provesIdentity(provider),
+          lifetimeMs: SESSION_LIFETIME.provider,
+          next: attempt.next,
+        };
         return attemptCookie.clear(await startSession(services, context, caller, session), orgId);
       },
     }),
@@ -134,8 +139,8 @@ export function signInPageRoutes(services: PageGuardServices & { clock: Clock },
       readBody: readForm,
       body: linkFields,
       async handle({ caller, body: { token }, context }) {
-        const person = await redeemLink(services, caller.org, token);
-        return startSession(services, context, caller, { person, lifetimeMs: SESSION_LIFETIME.link });
+        const holder = await redeemLink(services, caller.org, token);
+        return startSession(services, context, caller, { ...holder, lifetimeMs: SESSION_LIFETIME.link });
       },
     }),
     route({

@@ -2,7 +2,7 @@ import type { Context } from "hono";
 import type { Credentials } from "../../identity/credentials.ts";
 import type { Config } from "../../platform/config.ts";
 import { sessionCookie } from "../cookies.ts";
-import type { Visitor } from "../guards.ts";
+import type { SignedIn, Visitor } from "../guards.ts";
 import { orgPath, publicOrigin, returnPath } from "../paths.ts";
 import { redirect } from "../responses.ts";
 
@@ -17,18 +17,28 @@ export function callbackUrl(config: Config, context: Context, visitor: Visitor):
   return publicOrigin(config, context) + orgPath(visitor, "/sign-in/callback");
 }
 
+interface NewSession {
+  person: string;
+  /** No admin could have arranged this sign-in for themselves. */
+  proven: boolean;
+  lifetimeMs: number;
+  next?: string | undefined;
+}
+
+export const isProven = ({ credential }: SignedIn): boolean => credential.scope === "full";
+
 /** Replaces whatever session the browser had, and leads on to `next`. */
 export async function startSession(
   { config, credentials }: Services,
   context: Context,
   visitor: Visitor,
-  { person, lifetimeMs, next }: { person: string; lifetimeMs: number; next?: string | undefined },
+  { person, proven, lifetimeMs, next }: NewSession,
 ): Promise<Response> {
   if (visitor.viewer) await credentials.revoke(visitor.credential);
   const { secret } = await credentials.issue({
     org: visitor.org,
     kind: "session",
-    scope: "full",
+    scope: proven ? "full" : "unproven",
     person,
     lifetimeMs,
   });

@@ -25,6 +25,7 @@ create table sign_in_links (
   person text collate "C" not null,
   hash text collate "C" not null unique,
   expires_at timestamptz not null,
+  by_operator boolean not null,
   primary key (org, person)
 );
 

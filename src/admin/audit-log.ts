@@ -8,10 +8,9 @@ import { id, pagingQuery } from "../platform/fields.ts";
 import { cutPage, type Page, readCursorAs } from "../platform/keyset.ts";
 import { readNames } from "./subjects.ts";
 
-const time = z.union(
-  [z.iso.datetime({ offset: true }), z.iso.date()],
-  "must be an ISO 8601 date, or a time with a zone",
-);
+const time = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], "must be an ISO 8601 date, or a time with a zone")
+  .refine((iso) => !/^(?:0000|0001|9999)-/.test(iso), "must be in the years 2 to 9998");
 
 export const auditFilter = z.object({
   /** A whole action, such as `space.changed`, or its first word. */

@@ -159,3 +159,11 @@ describe("the audit log", () => {
     expect((await org.send("GET", "/admin/audit/export?action=none")).body).toContain("target.id");
   });
 });
+
+test("the audit log refuses a time that the database cannot hold, and names the field", async () => {
+  const org = await foyer.organisation();
+  for (const time of ["0000-01-01", "9999-12-31T23:59:59-23:59"]) {
+    const { status, body } = await org.send("GET", `/admin/audit?to=${time}`);
+    expect([status, body.errors[0].field]).toEqual([400, "to"]);
+  }
+});

@@ -1,6 +1,8 @@
 import { type RawBuilder, sql } from "kysely";
 import { readVersions, type Scope } from "../catalog/versions.ts";
+import { ensure } from "../platform/collections.ts";
 import type { Stores } from "../platform/stores.ts";
+import { eraseOvertakenCopies } from "../privacy/overtaken-copies.ts";
 
 interface Copy {
   name: string;
@@ -11,6 +13,8 @@ interface Copy {
   key: Record<string, RawBuilder<unknown>>;
   /** The same for its other columns. */
   columns: Record<string, RawBuilder<unknown>>;
+  /** The last key column is a person's id. */
+  ofPeople?: true;
 }
 
 const COPIES: Copy[] = [
@@ -19,6 +23,7 @@ const COPIES: Copy[] = [
     scope: "access",
     source: sql`people where true`,
     key: { id: sql`id` },
+    ofPeople: true,
     columns: { counts: sql`not (bot or deleted)`, active: sql`active` },
   },
   {
@@ -33,6 +38,7 @@ const COPIES: Copy[] = [
     scope: "access",
     source: sql`memberships where member like 'user:%'`,
     key: { group_id: sql`group_id`, person: sql`substr(member, 6)` },
+    ofPeople: true,
     columns: { present: sql`present` },
   },
 ];
@@ -73,6 +79,7 @@ export async function copyCatalog(services: Services, orgs: string[]): Promise<v
   );
   const copiedUpTo = new Map(progress.map(({ org, copy, version }) => [org + copy, version]));
   const advanced: unknown[][] = [];
+  const copiedPeople = new Map<string, string[]>();
 
   for (const copy of COPIES) {
     // Small organisations share an insert.
@@ -88,6 +95,10 @@ export async function copyCatalog(services: Services, orgs: string[]): Promise<v
       if (after >= version) continue;
       for await (const rows of changedRows(services, copy, org, after)) {
         pending.push(...rows);
+        if (copy.ofPeople) {
+          const lastKey = 1 + Object.keys(copy.key).length;
+          ensure(copiedPeople, org, () => []).push(...rows.map((row) => row[lastKey] as string));
+        }
         if (pending.length >= ROWS_PER_READ) await flush();
       }
       advanced.push([org, copy.name, version]);
@@ -95,4 +106,5 @@ export async function copyCatalog(services: Services, orgs: string[]): Promise<v
     await flush();
   }
   await warehouse.insert("catalog_progress", ["org", "copy", "version"], advanced);
+  if (advanced.length > 0) await eraseOvertakenCopies(services, versions, copiedPeople);
 }

@@ -23,14 +23,14 @@ const scoreOf = async (org, id) => (await org.trending()).find((item) => item.id
 
 afterEach(() => vi.restoreAllMocks());
 
-/** Holds the next batch of events between its check of the tombstones and its insert. */
-function holdNextBatch(mentioning: string) {
+/** Holds the next batch of rows between its reading of the database and its insert. */
+function holdNextBatch(mentioning: string, into = "events") {
   const { warehouse } = foyer.services;
   const { insert } = warehouse;
   let release: () => void;
   const held = new Promise<void>((isHeld) => {
     vi.spyOn(warehouse, "insert").mockImplementation(async (table, columns, rows) => {
-      if (table === "events" && !release && JSON.stringify(rows).includes(mentioning)) {
+      if (table === into && !release && JSON.stringify(rows).includes(mentioning)) {
         await new Promise<void>((resolve) => {
           release = resolve;
           isHeld();
@@ -152,6 +152,20 @@ describe("erasing a person", () => {
     outage.mockRestore();
     await expect.poll(() => operator().get("/erasures"), { timeout: 15_000 }).toEqual({ pending: 0 });
     expect(await tracesOf(foyer, "queued-twice")).toEqual([]);
+  });
+
+  test("a copy of the catalog that is in flight is erased too", async () => {
+    const org = await foyer.organisation(page("p"));
+    const batch = holdNextBatch("being-copied", "catalog_people");
+    await org.sync(user("being-copied"));
+    const refreshed = org.refresh();
+    await batch.held;
+    await org.delete("/users/being-copied");
+    await expect.poll(() => operator().get("/erasures"), { timeout: 15_000 }).toEqual({ pending: 0 });
+    batch.release();
+    await refreshed;
+    await org.refresh();
+    await expect.poll(() => tracesOf(foyer, "being-copied"), { timeout: 10_000 }).toEqual([]);
   });
 
   test("the worker finishes an erasure that an outage cut short", async () => {

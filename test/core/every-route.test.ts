@@ -64,6 +64,7 @@ const POINTERS = ["space", "topic", "group", "page", "q", "title"];
 function requestsTo(route: Route, about = HIDDEN) {
   function textFor(name: string) {
     if (/^orgs?$/.test(name)) return org.id;
+    if (name === "to") return `${about}-renamed`;
     if (/^(url|issuer)$/.test(name)) return foyer.url;
     return (about === HIDDEN && hiddenIds[name]) || about;
   }
@@ -192,7 +193,9 @@ test.for(["person", "embed", "spaceAdmin"] as const)(
         const differs =
           hidden.status !== missing.status ||
           (isJsonRefusal && hidden.text !== missing.text.replaceAll("nothing", HIDDEN));
-        if (differs || hidden.status >= 500 || CONTENT_OR_NAME.test(hidden.text))
+        // A request that stops at validation never reaches the rule under test.
+        const isUntested = hidden.status === 400 && index === 0;
+        if (differs || isUntested || hidden.status >= 500 || CONTENT_OR_NAME.test(hidden.text))
           faults.push(`${nameOf(route)}: ${hidden.status} and ${missing.status}`);
       }
     }

@@ -75,7 +75,7 @@ export function ByDay<Row extends { day: string }>({ rows, lines, isShare }: Day
           marginRight: 24,
           x: {
             type: "utc",
-            ticks: Math.min(width / 100, rows.length - 1 || 1),
+            ticks: Math.min(Math.max(width / 140, 3), rows.length - 1 || 1),
             tickSize: 0,
             tickPadding: 10,
             tickFormat: dates.format,

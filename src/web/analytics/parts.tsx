@@ -14,7 +14,7 @@ export function Figures<Row>({ rows, columns, empty }: FiguresProps<Row>): JSX.E
   const shown = (value: Child): Child => (typeof value === "number" ? number(value) : value);
   const classOf = (index: number) => (index > 0 ? "number" : undefined);
   return (
-    <table class="figures">
+    <table class="report">
       <thead>
         <tr>
           {Object.keys(columns).map((name, index) => (

@@ -10,6 +10,7 @@ import { readConfig } from "../../src/platform/config.ts";
 import { createLog } from "../../src/platform/log.ts";
 import { openStores, type Stores } from "../../src/platform/stores.ts";
 import { waitForConsumer } from "../../src/platform/stream/catch-up.ts";
+import { splitLongArrays } from "../../src/platform/warehouse/long-arrays.ts";
 import { freshEnvironment, ON_SERVERS } from "../support/environment.ts";
 import { range } from "../support/records.ts";
 
@@ -25,6 +26,15 @@ beforeAll(async () => {
 afterAll(async () => {
   await stores?.close();
   await environment?.remove();
+});
+
+test("the warehouse takes a list that is longer than a server allows one parameter to be", async () => {
+  const ids = range(10_000, "página's-0123456789-");
+  const query = "SELECT {ids:Array(String)} AS ids, {last:String} IN {ids:Array(String)} AS found";
+  const parameters = { ids, last: ids.at(-1) };
+  expect(await stores.warehouse.select(query, parameters)).toEqual([{ ids, found: 1 }]);
+  for (const value of Object.values(splitLongArrays(query, parameters).query_params))
+    expect(Buffer.byteLength(JSON.stringify(value))).toBeLessThan(128 * 1024);
 });
 
 describe("the stream", () => {

@@ -7,6 +7,7 @@ import {
   createClient,
 } from "@clickhouse/client";
 import { Problem, unavailable } from "../problem.ts";
+import { splitLongArrays } from "./long-arrays.ts";
 
 type Parameters = Record<string, unknown>;
 
@@ -62,14 +63,14 @@ function wrap(client: ClickHouseClient): Warehouse {
   return {
     select: <Row>(query: string, query_params?: Parameters) =>
       client
-        .query({ query, query_params, format: "JSONEachRow" })
+        .query({ ...splitLongArrays(query, query_params), format: "JSONEachRow" })
         .then((result) => result.json<Row>())
         .catch(refuse),
     async insert(table, columns, values) {
       await client.insert({ table, columns, values, format: "JSONCompactEachRow" }).catch(refuse);
     },
     async execute(query, query_params) {
-      await client.command({ query, query_params }).catch(refuse);
+      await client.command(splitLongArrays(query, query_params)).catch(refuse);
     },
     runReadOnly: (query, format) => runReadOnly(client, query, format),
     close: () => client.close(),

@@ -59,6 +59,7 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
   const ingest = createIngest({ ...base, erasedEvents, rememberReads });
   const qa = createQa({ ...base, ingest });
   const usage = createUsage({ ...base, erasedEvents });
+  const uncountedHome = createHome({ ...base, ranker, readHistory, marks, teams });
 
   return {
     ...base,
@@ -90,7 +91,9 @@ export async function createServices(stores: Stores, config: Config, clock: Cloc
       onNothingFound: usage.emptySearch,
     }),
     usage,
-    home: usage.observe(createHome({ ...base, ranker, readHistory, marks, teams })),
+    home: usage.observe(uncountedHome),
+    /** For a list that the person is not shown, and that is therefore no impression. */
+    uncountedHome,
     handleEvents: createEventHandler({ ...base, erasedEvents, rememberReads }),
     relayOutbox: createOutboxRelay(db, stream),
     /** What `POST /admin/refresh` waits for, besides the counting of events. A feature adds its own consumers. */

@@ -229,6 +229,8 @@ describe("an organisation that uses everything", () => {
     const pages = await pagesAs(foyer, org, "cy");
     await pages.get("/");
     await pages.get("/open?page=new");
+    // It suggests the authors of the home page, and is no impression of it.
+    await pages.get("/feed/following");
     for (const _ of range(2, "")) await org.as("ann").post("/home/clicks/new");
     for (const [person, q] of [
       ["ann", "Sabbatical "],

@@ -22,7 +22,7 @@ import { FollowItem, QuestionItem, StoryItem } from "./entries.tsx";
 import { type Followable, FollowButton } from "./follow-button.tsx";
 import { PostForm } from "./posts.tsx";
 
-type Services = Feeds & { home: Home };
+type Services = Feeds & { uncountedHome: Home };
 
 const SUGGESTED_PEOPLE = 5;
 
@@ -93,9 +93,9 @@ async function topicsPage(feeds: Feeds, caller: SignedIn, paging: Paging): Promi
 }
 
 /** Those who wrote what is on the person's home page. A guest may not look people up, and so gets none. */
-async function peopleToFollow({ home }: Services, caller: SignedIn, followed: Named[]): Promise<Named[]> {
+async function peopleToFollow(services: Services, caller: SignedIn, followed: Named[]): Promise<Named[]> {
   if (caller.viewer.person.guest) return [];
-  const { choices } = await home(caller, { limit: 30 });
+  const { choices } = await services.uncountedHome(caller, { limit: 30 });
   const authors = new Map(choices.map(({ item: { author } }) => [author.id, author]));
   for (const { id } of followed) authors.delete(id);
   return [...authors.values()].filter(({ name }) => name !== UNKNOWN_AUTHOR).slice(0, SUGGESTED_PEOPLE);

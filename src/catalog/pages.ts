@@ -25,7 +25,8 @@ function asDate(time: number | null | undefined): Date | null | undefined {
 
 function pageRow(record: RecordOf<"page">, stored: Row<"items"> | undefined, now: Date): Row<"items"> {
   const parent = typeof record.parent === "string" ? itemRef("page", record.parent) : record.parent;
-  const created = keepOrSet(asDate(record.createdAt), stored?.created_at, asDate(record.updatedAt) ?? now);
+  // A page always has a time of creation. If `null` renewed it, each sync would put the page in the feeds again.
+  const created = asDate(record.createdAt) ?? stored?.created_at ?? asDate(record.updatedAt) ?? now;
   return {
     ref: itemRef("page", record.id),
     title: record.title,

@@ -172,6 +172,15 @@ describe("the following feed", () => {
     expect(await foyer.services.metrics.metrics()).toMatch(/^foyer_fan_out_lag_seconds_count [1-9]/m);
   });
 
+  test("a page that is sent again with a null time of creation does not come back as new", async () => {
+    const org = await feedsOrganisation(foyer);
+    await org.follow("cy", "author");
+    await org.sync(page("old", { createdAt: null, updatedAt: iso(NOW - 400 * DAY) }));
+    await org.sync(page("old", { createdAt: null, updatedAt: iso(NOW) }));
+    await org.refresh();
+    expect(await org.timeline("cy")).toEqual([]);
+  });
+
   test("an answer follows a merge, and a page its new author", async () => {
     const org = await feedsOrganisation(foyer);
     const [duplicate, original] = [await org.ask(), await org.ask()];

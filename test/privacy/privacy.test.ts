@@ -272,7 +272,8 @@ test("no page, report or export tells an admin what one person has read", async 
         if (name in seen) continue;
         const text = await (await fetch(foyer.url + path, { headers, redirect: "manual" })).text();
         // Random ids differ, and so do the log's numbers and times, which come from the database.
-        seen[name] = text.replace(/[\w-]{16,}/g, "").replace(/audit/.test(name) ? /\d+/g : /^$/, "");
+        // In CSV, an id that starts with a dash gets an apostrophe.
+        seen[name] = text.replace(/'?[\w-]{16,}/g, "").replace(/audit/.test(name) ? /\d+/g : /^$/, "");
       }
     }
     return seen;

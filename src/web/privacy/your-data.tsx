@@ -14,6 +14,10 @@ const KEPT = [
     "What you read",
     "It keeps pages that you have read off your home page, and counts towards what is trending. Colleagues and admins see totals, never what you read.",
   ],
+  [
+    "How you use Foyer",
+    "How often you open the home page, what you click there, and searches that found nothing. Admins see only totals.",
+  ],
   ["What you choose", "Your likes and votes, the pages that you hide, and what you follow."],
   ["What you write", "Your questions, answers, comments and posts. People who may open them see your name."],
 ];

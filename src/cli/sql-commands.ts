@@ -6,6 +6,7 @@ import { Command, Option } from "commander";
 import { updateAllCopies } from "../analytics/copies/copies.ts";
 import { runSql, type SqlRequest, sqlRequest } from "../analytics/sql/console.ts";
 import { readConfig } from "../platform/config.ts";
+import { openPostgres } from "../platform/database/postgres.ts";
 import { createLog } from "../platform/log.ts";
 import { parseOrRefuse } from "../platform/problem.ts";
 import { isFolderInUse, openStores } from "../platform/stores.ts";
@@ -20,16 +21,24 @@ async function askService(request: SqlRequest): Promise<string> {
 async function runWhereTheDataIs(request: SqlRequest): Promise<string> {
   if (process.env.FOYER_URL) return askService(request);
   const config = readConfig(process.env);
+  const log = createLog("silent");
   if (config.CLICKHOUSE_URL) {
     const warehouse = await openClickHouse(config.CLICKHOUSE_URL, config.FOYER_NAMESPACE);
-    return runSql(warehouse, request).finally(warehouse.close);
+    // Without the database, titles and groups are as the worker last copied them.
+    const database = config.DATABASE_URL ? openPostgres(config.DATABASE_URL, log) : undefined;
+    try {
+      if (database) await updateAllCopies({ ...database, warehouse });
+      return await runSql(warehouse, request);
+    } finally {
+      await Promise.all([warehouse.close(), database?.close()]);
+    }
   }
   const folder = resolve(config.FOYER_DATA_DIR);
   if (!existsSync(join(folder, "warehouse")) || (await isFolderInUse(folder))) {
     process.env.FOYER_URL = `http://127.0.0.1:${config.PORT}`;
     return askService(request);
   }
-  const stores = await openStores(config, createLog("silent"));
+  const stores = await openStores(config, log);
   return updateAllCopies(stores)
     .then(() => runSql(stores.warehouse, request))
     .finally(stores.close);

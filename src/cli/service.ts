@@ -9,6 +9,7 @@ import { type Config, SERVER_SETTINGS } from "../platform/config.ts";
 import { createApp } from "../platform/http/app.ts";
 import { preflightRoutes } from "../platform/http/cors.ts";
 import { healthRoutes } from "../platform/http/health.ts";
+import { metricsRoute } from "../platform/http/metrics.ts";
 import { openApiRoute } from "../platform/http/openapi.ts";
 import type { Route } from "../platform/http/route.ts";
 import { createLog } from "../platform/log.ts";
@@ -81,6 +82,7 @@ export async function startService(options: ServiceOptions): Promise<RunningServ
     const routes = [
       ...(extraRoutes?.(services) ?? []),
       ...healthRoutes(stores.db),
+      metricsRoute(services.metrics, services.guards.operator),
       ...served,
       ...preflightRoutes(served),
       openApiRoute(served),

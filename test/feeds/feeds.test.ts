@@ -12,6 +12,7 @@ import { DAY, HOUR, MINUTE } from "../../src/platform/clock.ts";
 import { unavailable } from "../../src/platform/problem.ts";
 import { CHROMIUM, seriousViolations, useBrowser } from "../support/browser.ts";
 import { client, idsOf } from "../support/client.ts";
+import { ROOT_KEY } from "../support/environment.ts";
 import { NOW, useFoyer } from "../support/foyer.ts";
 import { keyOf } from "../support/inside.ts";
 import { pagesAs } from "../support/pages.ts";
@@ -169,7 +170,8 @@ describe("the following feed", () => {
       { id: question, kind: "question" },
       { id: "before", kind: "page", createdAt: iso(NOW - DAY) },
     ]);
-    expect(await foyer.services.metrics.metrics()).toMatch(/^foyer_fan_out_lag_seconds_count [1-9]/m);
+    const metrics = await fetch(`${foyer.url}/metrics`, { headers: { authorization: `Bearer ${ROOT_KEY}` } });
+    expect(await metrics.text()).toMatch(/^foyer_fan_out_lag_seconds_count [1-9]/m);
   });
 
   test("a page that is sent again with a null time of creation does not come back as new", async () => {

@@ -76,6 +76,12 @@ export function createPageGuards(services: PageGuardServices): PageGuards {
     return caller;
   }
 
+  /** Behind a proxy everyone has its address. The last forwarded one is the one that the proxy itself saw. */
+  function addressOf({ req, env }: Context): string | undefined {
+    const forwarded = config.FOYER_PUBLIC_URL && req.header("x-forwarded-for")?.split(",").at(-1);
+    return forwarded?.trim().slice(0, 64) || (env as HttpBindings | undefined)?.incoming.socket.remoteAddress;
+  }
+
   async function enterSignedOut(context: Context, orgId: string): Promise<Visitor> {
     const found = id.safeParse(orgId).success ? await findOrganisation(db, orgId) : undefined;
     const entered = found && (await permissions.enter(found.org));
@@ -84,8 +90,7 @@ export function createPageGuards(services: PageGuardServices): PageGuards {
     const visitor = { ...entered, viewer: undefined };
     visitorOf.set(context, visitor);
     // No person's id holds a control character, so an address never shares a person's allowance.
-    const address = (context.env as HttpBindings | undefined)?.incoming.socket.remoteAddress;
-    await limitRate(entered.org, `\n${address}`, context.req.method);
+    await limitRate(entered.org, `\n${addressOf(context)}`, context.req.method);
     return visitor;
   }
 

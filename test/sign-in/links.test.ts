@@ -125,3 +125,14 @@ test("one command leads from a running service to a signed-in admin, and another
   }
   expect((await runFoyer(setup, env)).stderr).toContain("exists");
 });
+
+test("behind a proxy, one signed-out visitor who floods the service keeps no other from signing in", async () => {
+  const org = await foyer.organisation();
+  const statusFrom = async (addresses: string) =>
+    (await foyer.app.request(`/o/${org.id}/sign-in`, { headers: { "x-forwarded-for": addresses } })).status;
+  const flood = await Promise.all(
+    Array.from({ length: 1001 }, (_, n) => statusFrom(`forged-${n}, 192.0.2.1`)),
+  );
+  expect(flood).toContain(429);
+  expect(await statusFrom("192.0.2.2")).toBe(200);
+});

@@ -1,16 +1,20 @@
 import { hash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import type { Context } from "hono";
 import { getMimeType } from "hono/utils/mime";
 import { z } from "zod";
 import { anyone, type Route, route } from "../platform/http/route.ts";
 import { notFound } from "../platform/problem.ts";
+import { acceptsGzip } from "./compression.ts";
 
 const FOLDER = new URL("assets/", import.meta.url);
 
 const ASSETS = new Map(
   readdirSync(FOLDER).map((name) => {
     const content = new Uint8Array(readFileSync(new URL(name, FOLDER)));
-    return [name, { content, version: hash("sha256", content, "hex").slice(0, 12) }];
+    const gzipped = new Uint8Array(gzipSync(content));
+    return [name, { content, gzipped, version: hash("sha256", content, "hex").slice(0, 12) }];
   }),
 );
 
@@ -21,13 +25,19 @@ export function assetPath(name: string): string {
   return `/assets/${asset.version}/${name}`;
 }
 
-function serve(name: string, headers: Record<string, string>): Response {
+function serve(context: Context, name: string, headers: Record<string, string>): Response {
   const asset = ASSETS.get(name);
   if (!asset) throw notFound("file");
   const type = getMimeType(name) ?? "application/octet-stream";
-  return new Response(asset.content, {
-    headers: { "content-type": type, "x-content-type-options": "nosniff", ...headers },
-  });
+  const all = {
+    "content-type": type,
+    "x-content-type-options": "nosniff",
+    vary: "accept-encoding",
+    ...headers,
+  };
+  return acceptsGzip(context)
+    ? new Response(asset.gzipped, { headers: { ...all, "content-encoding": "gzip" } })
+    : new Response(asset.content, { headers: all });
 }
 
 export const assetRoutes: Route[] = [
@@ -37,10 +47,12 @@ export const assetRoutes: Route[] = [
     summary: "A style sheet, script or image",
     guard: anyone,
     params: z.object({ version: z.string(), name: z.string() }),
-    async handle({ params: { version, name } }) {
+    async handle({ params: { version, name }, context }) {
       // During a rolling upgrade a page may name another process's version. Ours will do, but not for keeping.
       const isOurs = version === ASSETS.get(name)?.version;
-      return serve(name, { "cache-control": isOurs ? "public, max-age=31536000, immutable" : "no-store" });
+      return serve(context, name, {
+        "cache-control": isOurs ? "public, max-age=31536000, immutable" : "no-store",
+      });
     },
   }),
   route({
@@ -48,7 +60,10 @@ export const assetRoutes: Route[] = [
     path: "/embed.js",
     summary: "The script that a wiki adds to its pages",
     guard: anyone,
-    handle: async () =>
-      serve("embed.js", { "cache-control": "public, max-age=3600", "access-control-allow-origin": "*" }),
+    handle: async ({ context }) =>
+      serve(context, "embed.js", {
+        "cache-control": "public, max-age=3600",
+        "access-control-allow-origin": "*",
+      }),
   }),
 ];

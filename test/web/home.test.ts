@@ -1,4 +1,3 @@
-import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { CHROMIUM, seriousViolations, useBrowser } from "../support/browser.ts";
 import { NOW, useFoyer } from "../support/foyer.ts";
@@ -100,6 +99,16 @@ describe("the home page", () => {
     expect(await org.as("ann").home()).toEqual(["p0"]);
   });
 
+  test("has its assets compressed for a browser that takes gzip, and for no other", async () => {
+    const { text } = await (await pagesAs(foyer, await trending(1), "ann")).get("/");
+    const [path] = /\/assets\/\w+\/foyer\.css/.exec(text);
+    const taking = (encoding: string) =>
+      fetch(foyer.url + path, { headers: { "accept-encoding": encoding } });
+    const copies = await Promise.all(["br, gzip", "gzip;q=0", "identity"].map(taking));
+    expect(copies.map(({ headers }) => headers.get("content-encoding"))).toEqual(["gzip", null, null]);
+    expect(await copies[0].text()).toBe(await copies[2].text());
+  });
+
   test("sends someone who is signed out to sign in, and remembers where they were going", async () => {
     const org = await foyer.organisation();
     const { location } = await pageClient(foyer.url, org.id).get("/?space=open");
@@ -139,7 +148,7 @@ describe.skipIf(!CHROMIUM).each([true, false])("in a browser, with JavaScript %s
 });
 
 describe.skipIf(!CHROMIUM)("in a browser", () => {
-  test("the home page is under 60 KB compressed, all from this host, and passes axe", async () => {
+  test("the home page transfers under 60 KB, all from this host, and passes axe", async () => {
     const tab = await tabAs(foyer, await trending(25), "ann");
     const responses = [];
     tab.on("response", (response) => responses.push(response));
@@ -148,9 +157,9 @@ describe.skipIf(!CHROMIUM)("in a browser", () => {
     expect(responses.map((response) => new URL(response.url()).origin)).toEqual(
       responses.map(() => foyer.url),
     );
-    const bodies = await Promise.all(responses.map((response) => response.body()));
-    expect(bodies.length).toBeGreaterThan(3);
-    expect(bodies.reduce((sum, body) => sum + gzipSync(body).length, 0)).toBeLessThan(60_000);
+    const sizes = await Promise.all(responses.map((response) => response.request().sizes()));
+    expect(sizes.length).toBeGreaterThan(3);
+    expect(sizes.reduce((sum, size) => sum + size.responseBodySize, 0)).toBeLessThan(60_000);
     expect(await seriousViolations(tab)).toEqual([]);
   });
 

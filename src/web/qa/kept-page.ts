@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import type { Context } from "hono";
+import { acceptsGzip } from "../compression.ts";
 
 interface Copy {
   bytes: Uint8Array<ArrayBuffer>;
@@ -18,7 +19,6 @@ export interface KeptPage {
 }
 
 const compress = promisify(gzip);
-const ACCEPTS_GZIP = /\bgzip(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))/i;
 
 export async function keepPage(response: Response): Promise<KeptPage> {
   const bytes = new Uint8Array(await response.arrayBuffer());
@@ -38,9 +38,9 @@ export async function keepPage(response: Response): Promise<KeptPage> {
   return { tag, caching, plain: copyOf(bytes), gzipped };
 }
 
-export function sendPage({ tag, caching, plain, gzipped }: KeptPage, { req }: Context): Response {
-  if (req.header("if-none-match")?.includes(tag))
+export function sendPage({ tag, caching, plain, gzipped }: KeptPage, context: Context): Response {
+  if (context.req.header("if-none-match")?.includes(tag))
     return new Response(null, { status: 304, headers: { ...caching } });
-  const { bytes, headers } = ACCEPTS_GZIP.test(req.header("accept-encoding") ?? "") ? gzipped : plain;
+  const { bytes, headers } = acceptsGzip(context) ? gzipped : plain;
   return new Response(bytes, { headers });
 }

@@ -41,8 +41,8 @@ const ranking = z.strictObject({
   authorBoost: boost("Boost for a favourite author", "Multiplies the page's score. 1 is none."),
   spaceBoost: boost("Boost for a favourite space", "Multiplies the page's score. 1 is none."),
   sinceLastVisitBoost: boost(
-    "Boost for what is new since the last visit",
-    "Multiplies the page's score. 1 is none.",
+    "Boost for a new page",
+    "For pages written since the person last read one. 1 is none.",
   ),
 });
 

@@ -67,7 +67,12 @@ export function Panel({ title, hint, download, children }: PanelProps): JSX.Elem
           <p class="meta">{hint}</p>
         </div>
         {["CSV", "JSON"].map((format) => (
-          <a class="button quiet" href={download(format.toLowerCase())} aria-label={`${title} as ${format}`}>
+          <a
+            class="button quiet"
+            download=""
+            href={download(format.toLowerCase())}
+            aria-label={`${title} as ${format}`}
+          >
             {format}
           </a>
         ))}

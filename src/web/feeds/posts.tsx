@@ -63,7 +63,7 @@ export function postRoutes(feeds: Feeds, { signedIn: guard }: PageGuards): Route
         const title = `A post by ${post.author.name}`;
         return html(
           <Layout title={title} visitor={caller} section="following" narrow assets={["feeds.css"]}>
-            <h1 class="visually-hidden">{title}</h1>
+            <h1 dir="auto">{title}</h1>
             <article class="card">
               <p class="meta">
                 <PersonLink visitor={caller} person={post.author} /> posted in <bdi>{post.space.name}</bdi> ·{" "}

@@ -96,15 +96,15 @@ function Entry(props: { orgId: string; choice: Choice; liked: boolean; now: numb
           <bdi>{item.author.name}</bdi>
           {" · updated "}
           <RelativeTime time={item.updatedAt} now={now} />
-        </p>
-        <p class="meta why">
-          {choice.candidate.activity && <Sparkline activity={choice.candidate.activity} />}
-          {presentChoice(choice).why.text}
           {item.topics.slice(0, MAX_TOPICS_SHOWN).map((topic) => (
             <a class="badge" href={orgPath(orgId, "/", { topic })}>
               {topic}
             </a>
           ))}
+        </p>
+        <p class="meta why">
+          {choice.candidate.activity && <Sparkline activity={choice.candidate.activity} />}
+          {presentChoice(choice).why.text}
         </p>
       </div>
       <Actions page={item} liked={liked} />

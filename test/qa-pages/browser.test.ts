@@ -9,13 +9,19 @@ const { tabAs } = useBrowser();
 const press = (scope, name: string) => scope.getByRole("button", { name, exact: true }).click();
 
 describe.skipIf(!CHROMIUM)("in a browser", () => {
-  test("Ann asks, Bob answers without scripts, and Ann votes without a reload and accepts", async () => {
+  test("Ann asks and sees similar questions, Bob answers without scripts, and Ann votes without a reload and accepts", async () => {
     const org = await qaOrganisation(foyer, {});
+    await org.ask({ title: "How do I count the rows of a table?" }, "cy");
+    await org.refresh();
     const ann = await tabAs(foyer, org, "ann", "/ask");
     const complaints: string[] = [];
     ann.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
     ann.on("pageerror", (error) => complaints.push(error.message));
     await ann.getByLabel("Title").fill("How do I count rows?");
+    await ann
+      .locator("#similar")
+      .getByRole("link", { name: "How do I count the rows of a table?" })
+      .waitFor();
     await ann.getByLabel("Details").fill("```sql\nselect 1\n```");
     await ann.locator("[name=space]").selectOption("help");
     await press(ann, "Preview");

@@ -44,13 +44,17 @@ export function useBrowser() {
   return { newTab, tabAs };
 }
 
+const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
+
 /** What axe finds serious or critical on the tab's page, in the light and in the dark theme. */
 export async function seriousViolations(tab: Page): Promise<string[]> {
   const found = [];
   await tab.evaluate(axe.source);
   for (const colorScheme of ["light", "dark"] as const) {
     await tab.emulateMedia({ colorScheme });
-    const { violations } = await tab.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");
+    // The themes differ only in colour, so the other rules run once.
+    const options = { resultTypes: ["violations"], ...(colorScheme === "dark" && { runOnly: COLOUR_RULES }) };
+    const { violations } = await tab.evaluate<axe.AxeResults>(`axe.run(${JSON.stringify(options)})`);
     for (const { id, impact, nodes } of violations)
       if (impact === "serious" || impact === "critical")
         found.push(`${colorScheme}: ${id} at ${nodes[0].html}`);

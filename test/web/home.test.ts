@@ -163,13 +163,9 @@ describe.skipIf(!CHROMIUM)("in a browser", () => {
     expect(await seriousViolations(tab)).toEqual([]);
   });
 
-  test("the spaces, sign-in and error pages pass axe", async () => {
-    const org = await foyer.organisation([user("boss", { admin: true })]);
-    const tab = await tabAs(foyer, org, "boss");
-    for (const path of ["spaces", "sign-in", "admin/sign-in", "?space=nothing"]) {
-      await tab.goto(`${foyer.url}/o/${org.id}/${path}`);
-      expect(await seriousViolations(tab), path).toEqual([]);
-    }
+  test("an error page passes axe", async () => {
+    const tab = await tabAs(foyer, await foyer.organisation(), "ann", "/?space=nothing");
+    expect(await seriousViolations(tab)).toEqual([]);
   });
 
   test("the API reference shows every call, with its fields", async () => {

@@ -91,14 +91,14 @@ function Thresholds({
           {row("Review", "reviewFrom")}
         </tbody>
       </table>
-      <p class="meta">
+      <small class="muted">
         {suggested.decisions < MIN_DECISIONS
           ? `Suggestions need ${MIN_DECISIONS} decisions. So far there are ${suggested.decisions}.`
           : `From ${suggested.decisions} decisions: “same” where ${percent(SAME.precision)} of pairs were merged, and “review” so that it keeps ${percent(REVIEW_RECALL)} of the merges.`}{" "}
         {caller.viewer.person.admin && (
           <a href={orgPath(caller, "/admin/settings")}>Change them in the settings.</a>
         )}
-      </p>
+      </small>
     </section>
   );
 }

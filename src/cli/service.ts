@@ -32,6 +32,8 @@ export interface RunningService {
   app: Hono;
   routes: Route[];
   services: Services;
+  /** Does nothing while they run. */
+  startWorkers(): Promise<void>;
   stopWorkers: Stop;
   stop: Stop;
 }
@@ -95,13 +97,16 @@ export async function startService(options: ServiceOptions): Promise<RunningServ
     const stopWorkers = async () =>
       void (await Promise.all(workers.splice(0).map((stopWorker) => stopWorker())));
     stops.push(stopWorkers);
-    for (const feature of role === "web" ? [] : features)
-      workers.push(...((await feature.startWorkers?.()) ?? []));
+    async function startWorkers(): Promise<void> {
+      if (role === "web" || workers.length > 0) return;
+      for (const feature of features) workers.push(...((await feature.startWorkers?.()) ?? []));
+    }
+    await startWorkers();
     // Done now, while little is in flight, so that first visits need not wait for the consumer. They retry it.
     services.readHistory.settle().catch(() => {});
     const { url, close } = await listen(app, config);
     stops.push(close);
-    return { url, app, routes, services, stopWorkers, stop };
+    return { url, app, routes, services, startWorkers, stopWorkers, stop };
   } catch (error) {
     await stop();
     throw error;

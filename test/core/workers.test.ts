@@ -1,27 +1,11 @@
 import { beforeEach, expect, test } from "vitest";
-import { homeFeature } from "../../src/cli/features/home.ts";
-import type { Stop } from "../../src/platform/background.ts";
 import { NOW, useFoyer } from "../support/foyer.ts";
 import { page, views } from "../support/records.ts";
 
 const foyer = useFoyer({ FOYER_RANK_EVERY_MS: "100" });
 const PATIENTLY = { timeout: 30_000 };
 
-let restarted: Stop[] | undefined = [];
-
-async function stopWorkers() {
-  await Promise.all([foyer.stopWorkers(), ...(restarted ?? []).map((stop) => stop())]);
-  restarted = undefined;
-}
-
-async function startWorkers() {
-  restarted ??= await homeFeature(foyer.services).startWorkers?.();
-}
-
-beforeEach(async () => {
-  await startWorkers();
-  return async () => restarted?.length && (await stopWorkers());
-});
+beforeEach(() => foyer.startWorkers());
 
 async function organisationWithTwoTrendingPages() {
   const org = await foyer.organisation(page("top"), page("second"));
@@ -51,7 +35,7 @@ test("the worker ranks by itself after events, catalog changes and settings chan
 
 test("with the workers stopped, a deleted page and a page just read are gone at once", async () => {
   const org = await organisationWithTwoTrendingPages();
-  await stopWorkers();
+  await foyer.stopWorkers();
   await org.delete("/pages/top");
   expect(await org.as("ann").home()).toEqual(["second"]);
   expect((await org.get("/admin/trending")).items).toMatchObject([{ id: "second" }]);
@@ -65,13 +49,13 @@ test("with the workers stopped, a deleted page and a page just read are gone at 
 
 test("a view whose bits were lost with the cache leaves the answer degraded until it is counted", async () => {
   const org = await organisationWithTwoTrendingPages();
-  await stopWorkers();
+  await foyer.stopWorkers();
   await org.as("ann").post("/pages/top/view");
   await foyer.services.cache.clear();
   for (const _ of ["first", "again"]) {
     expect((await org.as("ann").get("/home")).degraded).toEqual(["read-history"]);
   }
-  await startWorkers();
+  await foyer.startWorkers();
   await expect
     .poll(() => org.as("ann").get("/home"), PATIENTLY)
     .toMatchObject({ items: [{ id: "second" }], degraded: [] });
@@ -79,12 +63,12 @@ test("a view whose bits were lost with the cache leaves the answer degraded unti
 
 test("likes and comments wait in the outbox while the workers are stopped", async () => {
   const org = await organisationWithTwoTrendingPages();
-  await stopWorkers();
+  await foyer.stopWorkers();
   await org.as("bob").put("/pages/second/like");
   await org.as("bob").post("/pages/second/comments", { body: "Useful" });
   const outbox = () => foyer.services.db.selectFrom("outbox").select("id").execute();
   expect(await outbox()).toHaveLength(2);
-  await startWorkers();
+  await foyer.startWorkers();
   await expect.poll(outbox, PATIENTLY).toEqual([]);
   await expect
     .poll(async () => (await org.get("/admin/trending")).items[0], PATIENTLY)

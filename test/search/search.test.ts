@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { searchFeature } from "../../src/cli/features/search.ts";
 import { DAY } from "../../src/platform/clock.ts";
 import { CHROMIUM, useBrowser } from "../support/browser.ts";
 import { NOW, useFoyer } from "../support/foyer.ts";
@@ -299,9 +298,7 @@ describe("the index", () => {
     await org.sync(space("open", []));
     expect(await org.search("parking")).toMatchObject([{ id: kept, snippet: "Where?" }]);
 
-    const stops = await searchFeature(foyer.services).startWorkers();
-    await foyer.services.relayOutbox();
+    await foyer.startWorkers();
     await expect.poll(() => org.titles("bicycle"), { timeout: 30_000 }).toEqual(["Parking for bicycles"]);
-    for (const stop of stops) await stop();
   });
 });

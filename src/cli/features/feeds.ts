@@ -50,6 +50,7 @@ export function feedsFeature(services: Services): Feature {
     await signals.refresh(org);
   });
 
+  const fanOut = createFanOut(services);
   const pageGuards = createPageGuards(services);
   return {
     routes: [
@@ -58,7 +59,7 @@ export function feedsFeature(services: Services): Feature {
       ...postRoutes(feeds, pageGuards),
     ],
     startWorkers: async () => [
-      await stream.consume(FANNING_OUT, createFanOut(services)),
+      await stream.consume(FANNING_OUT, fanOut),
       repeat({ name: "Forgetting old timeline entries", pauseMs: HOUR, log }, () =>
         forgetOldEntries(db, clock()),
       ),

@@ -7,6 +7,7 @@ import { CREATE_GRANTS } from "./baselines/sql-rights.ts";
 import { inParallel, whileRepeating } from "./support/background.ts";
 import { Company, STANDARD, seededRandom } from "./support/company.ts";
 import { prepareHomeLoad } from "./support/home-load.ts";
+import { prepareHtmlLoad } from "./support/html-load.ts";
 import { startBaseline, startInstallation } from "./support/processes.ts";
 import { report } from "./support/report.ts";
 import { runWrk, sideBySide } from "./support/wrk.ts";
@@ -132,6 +133,7 @@ export async function benchFeeds(): Promise<void> {
       "following in SQL": reading(sql.url, "/feed/following"),
       "following, ranked": reading(foyer.url, "/feed/following?sort=ranked"),
       home: home.run,
+      "home in HTML": await prepareHtmlLoad(foyer, org.id, company.people),
       bare: () => runWrk(bare.url, home.requests),
     });
     for (const feed of ["topics", "following"] as const) {
@@ -140,6 +142,8 @@ export async function benchFeeds(): Promise<void> {
     }
     const share = (100 * loads.home.perSecond) / loads.bare.perSecond;
     report("home with all sections against bare Hono", share, { atLeast: 15 }, "%");
+    const inHtml = (100 * loads["home in HTML"].perSecond) / loads.home.perSecond;
+    report("the same in HTML against its JSON", inHtml, { atLeast: 50 }, "%");
   } finally {
     await Promise.all([db.end(), foyer.stop(), bare.stop(), sql.stop()]);
   }

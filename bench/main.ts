@@ -7,7 +7,6 @@ import { benchFeeds } from "./feeds.ts";
 import { benchFanOut } from "./feeds-fan-out.ts";
 import { benchFullSync } from "./full-sync.ts";
 import { benchHome } from "./home.ts";
-import { benchHomePage } from "./home-page.ts";
 import { benchIngest } from "./ingest.ts";
 import { benchLarge } from "./large.ts";
 import { benchQa } from "./qa.ts";
@@ -18,7 +17,6 @@ import { benchSearchQuality } from "./search-quality.ts";
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   home: () => benchHome("servers"),
   embedded: () => benchHome("embedded"),
-  "home-page": benchHomePage,
   feeds: benchFeeds,
   "fan-out": benchFanOut,
   "full-sync": benchFullSync,

@@ -50,6 +50,7 @@ export async function raiseVersions(transaction: Db, org: string, scopes: Scope[
 const READ_VERSIONS = {
   name: "versions",
   text: "select org, scope, version from versions where org = any($1)",
+  isRepeatable: true,
 };
 
 /** Deleted organisations are left out. Any failure is a 503, because permissions cannot be checked without them. */

@@ -9,6 +9,8 @@ export interface Statement {
   text: string;
   /** It may wait for locks, and so must stay off the connections that check permissions. */
   mayWait?: boolean;
+  /** It writes nothing and reads no clock, so its answer holds until something else runs. */
+  isRepeatable?: boolean;
 }
 
 export interface Database {

@@ -2,7 +2,8 @@ import { fsyncSync } from "node:fs";
 import { PGlite } from "@electric-sql/pglite";
 import { Mutex } from "async-mutex";
 import { Kysely, PostgresDialect, type PostgresPoolClient } from "kysely";
-import type { Database } from "./database.ts";
+import { LRUCache } from "lru-cache";
+import type { Database, Statement } from "./database.ts";
 import type { Tables } from "./tables.ts";
 
 interface EmscriptenStream {
@@ -36,8 +37,27 @@ export async function openPglite(folder: string): Promise<Database> {
   // There is one connection, so whoever holds it, for a statement or a transaction, holds it alone.
   const connection = new Mutex();
 
+  // Nobody else can write to this database, so an answer is exact until another statement begins.
+  const answers = new LRUCache<string, unknown[]>({ max: 1000 });
+
+  async function runPrepared<Row>(
+    { name, text, isRepeatable }: Statement,
+    values: unknown[],
+  ): Promise<Row[]> {
+    const key = isRepeatable ? name + JSON.stringify(values) : undefined;
+    const known = key && answers.get(key);
+    if (known) return known as Row[];
+    return connection.runExclusive(async () => {
+      if (!key) answers.clear();
+      const { rows } = await engine.query<Row>(text, values);
+      if (key) answers.set(key, rows);
+      return rows;
+    });
+  }
+
   async function connect(): Promise<PostgresPoolClient> {
     const release = await connection.acquire();
+    answers.clear();
     async function query(text: string, values: unknown[]) {
       const { rows, affectedRows } = await engine.query(text, values);
       return { rows, rowCount: affectedRows ?? 0, command: "UPDATE" };
@@ -48,8 +68,7 @@ export async function openPglite(folder: string): Promise<Database> {
   const close = () => connection.runExclusive(() => engine.close());
   return {
     db: new Kysely<Tables>({ dialect: new PostgresDialect({ pool: { connect, end: close } }) }),
-    runPrepared: <Row>({ text }: { text: string }, values: unknown[]) =>
-      connection.runExclusive(async () => (await engine.query<Row>(text, values)).rows),
+    runPrepared,
     close,
   };
 }

@@ -68,6 +68,28 @@ test.skipIf(!CHROMIUM || ON_SERVERS)(
       for (const violation of await seriousViolations(tab)) note(violation);
     }
     for (const path of paths) await check(path);
+
+    // These show only after a button is pressed.
+    async function press(name: string) {
+      await tab.getByRole("button", { name, exact: true }).last().click();
+      await tab.waitForLoadState();
+      for (const violation of await seriousViolations(tab)) note(violation);
+    }
+    await org.put("/admin/spaces/help/manager", { managedBy: "foyer" });
+    await check("/admin/spaces/help");
+    await tab.getByLabel("Role of Everyone").selectOption("reader");
+    await press("Review changes");
+    await check("/admin/people/eve");
+    await press("Erase");
+    await check("/admin/keys");
+    await press("New key");
+    await tab.locator('input[name="name"]').fill("Reports");
+    await tab.getByRole("checkbox").first().check();
+    await press("Create");
+    await tab.getByText(/foyer_key_/).waitFor({ state: "attached" });
+
+    const { url: link } = await org.as("dee").post("/admin/sign-in-links", { user: "eve" });
+    await check(link.slice(link.indexOf("/sign-in/link")));
     await tab.context().clearCookies();
     for (const path of ["/questions", `/questions/${question}`]) await check(path);
     expect(tab.url()).toBe(`${foyer.url}/o/${org.id}/questions/${question}`);

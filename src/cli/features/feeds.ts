@@ -21,9 +21,9 @@ import type { Feature } from "./feature.ts";
 
 /** The topic feed and the following feed, alone and on the home page. */
 export function feedsFeature(services: Services): Feature {
-  const { db, stream, config, clock, log } = services;
+  const { db, stream, clock, log } = services;
   const signals = createSignals({ ...services, stamp: services.ingest.stamp });
-  const parts = { ...services, signals, plainText, deadlineMs: config.FOYER_HOME_DEADLINE_MS };
+  const parts = { ...services, signals, plainText };
   const topicFeed = createTopicFeed(parts);
   const followingFeed = createFollowingFeed(parts);
   const feeds = { ...services, topicFeed, followingFeed };

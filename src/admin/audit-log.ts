@@ -1,8 +1,8 @@
 import { Readable } from "node:stream";
-import { stringify } from "csv-stringify/sync";
 import { sql } from "kysely";
 import { z } from "zod";
 import { ACTOR_KINDS } from "../audit/actor.ts";
+import { csvDownload, toCsv } from "../platform/csv.ts";
 import type { Db } from "../platform/database/database.ts";
 import { id, pagingQuery } from "../platform/fields.ts";
 import { cutPage, type Page, readCursorAs } from "../platform/keyset.ts";
@@ -112,49 +112,36 @@ export async function loggedKinds(db: Db, org: string): Promise<string[]> {
 }
 
 const ROWS_PER_READ = 1000;
-const COLUMNS = [
-  "at",
-  "actor.kind",
-  "actor.id",
-  "actor.name",
-  "actor.key",
-  "action",
-  "target.id",
-  "target.name",
-  "before",
-  "after",
-];
+const COLUMNS: Record<string, (entry: LoggedEntry) => unknown> = {
+  at: ({ at }) => at,
+  "actor.kind": ({ actor }) => actor.kind,
+  "actor.id": ({ actor }) => actor.id,
+  "actor.name": ({ actor }) => actor.name,
+  "actor.key": ({ actor }) => actor.key,
+  action: ({ action }) => action,
+  "target.id": ({ target }) => target.id,
+  "target.name": ({ target }) => target.name,
+  before: ({ before }) => before,
+  after: ({ after }) => after,
+};
+
+const cellsOf = (entry: LoggedEntry): unknown[] => Object.values(COLUMNS).map((cell) => cell(entry));
 
 /** Every matching entry as CSV, read as fast as the client takes it. */
 export async function exportAudit(db: Db, org: string, filter: AuditFilter): Promise<Response> {
   const read = (cursor?: string) => listAudit(db, org, { ...filter, limit: ROWS_PER_READ, cursor });
-  // The byte order mark makes Excel read UTF-8.
-  const encode = ({ items }: Page<LoggedEntry>, first: boolean) =>
-    Buffer.from(
-      stringify(items, {
-        columns: COLUMNS,
-        header: first,
-        bom: first,
-        escape_formulas: true,
-        record_delimiter: "windows",
-      }),
-    );
 
   // Read before the answer starts, so that an outage is a 503 and not an empty file.
   let page = await read();
   async function* chunks(): AsyncGenerator<Buffer> {
-    yield encode(page, true);
+    yield Buffer.from(toCsv([Object.keys(COLUMNS), ...page.items.map(cellsOf)], { bom: true }));
     while (page.next) {
       page = await read(page.next);
-      yield encode(page, false);
+      yield Buffer.from(toCsv(page.items.map(cellsOf), { bom: false }));
     }
   }
-  return new Response(Readable.toWeb(Readable.from(chunks(), { objectMode: false })) as ReadableStream, {
-    headers: {
-      "content-type": "text/csv; charset=utf-8",
-      "content-disposition": 'attachment; filename="audit-log.csv"',
-      "cache-control": "no-store",
-      "x-content-type-options": "nosniff",
-    },
-  });
+  return csvDownload(
+    "audit-log",
+    Readable.toWeb(Readable.from(chunks(), { objectMode: false })) as ReadableStream,
+  );
 }

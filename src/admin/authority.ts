@@ -27,7 +27,7 @@ export function administersSpace(caller: Caller, space: string): boolean {
 /** Nothing stands for all of them. */
 export function administeredSpaces(caller: Caller): string[] | undefined {
   if (administersOrganisation(caller)) return undefined;
-  return caller.viewer?.readableSpaces().filter((space) => administersSpace(caller, space));
+  return caller.viewer?.spacesAs("admin");
 }
 
 export function requireSpaceAdmin(caller: Caller, space: string): void {

@@ -44,7 +44,7 @@ export type Explanation = z.infer<typeof explanation>;
 /** Each subject that includes the person, with the shortest run of groups that leads to it. */
 async function pathsFrom(db: Db, org: string, person: PersonSummary): Promise<Map<string, string[]>> {
   const paths = new Map<string, string[]>([[`user:${person.id}`, []]]);
-  for (let members = [...paths.keys()]; members.length > 0; ) {
+  for (let members = [...paths.keys()]; members.length > 0;) {
     const { rows } = await sql<{ member: string; subject: string }>`
       select member, 'group:' || group_id as subject from memberships
       where org = ${org} and present and member = any(${members}::text[]) order by member, group_id`.execute(
@@ -71,7 +71,7 @@ async function readChain(db: Db, org: string, page: PageRow): Promise<Link[]> {
     { ref, status, in_wiki: null, in_foyer: null },
     ...chain,
   ];
-  for (let ref = page.parent; ref; ) {
+  for (let ref = page.parent; ref;) {
     const [parent] = await findPages(db, org, [ref]);
     if (!parent) return endingAt(ref, "unknown");
     if (parent.space !== page.space) return endingAt(ref, "inAnotherSpace");

@@ -27,7 +27,7 @@ async function firstRestrictedInWiki(
   // Many spaces are only a filter on the index in the order of ids, which can stop early.
   const isInSpaces = sql`(space = ${anyOf(spaces)}) ${spaces.length > FEW_SPACES ? sql`is true` : sql``}`;
   const found: ItemRef[] = [];
-  for (let start: string | undefined = after; start && spaces.length > 0 && found.length < count; ) {
+  for (let start: string | undefined = after; start && spaces.length > 0 && found.length < count;) {
     const { rows }: { rows: { ref: ItemRef }[] } = await sql<{ ref: ItemRef }>`
       select ref from items where org = ${caller.org} and kind = 'page' and status = 'current' and not deleted
         and ref > ${start} and ${isInSpaces}
@@ -66,7 +66,7 @@ async function listRestricted(
 ): Promise<Page<PageRow>> {
   const after = itemRef("page", readCursorAs(cursor, z.tuple([id]))?.[0] ?? "");
   const isListed = listedIn(caller, space);
-  const readable = caller.viewer?.readableSpaces().filter(isListed) ?? [];
+  const readable = caller.viewer?.spacesAs("reader").filter(isListed) ?? [];
   const administered = space ? [space].filter(isListed) : administeredSpaces(caller);
   const refs = [
     ...(await firstRestrictedInWiki(db, caller, readable, after, limit + 1)),

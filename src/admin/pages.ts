@@ -4,7 +4,7 @@ import { acting } from "../audit/actor.ts";
 import { putFoyerRestriction } from "../catalog/page-restrictions.ts";
 import { restriction } from "../catalog/records.ts";
 import type { Caller } from "../identity/guards.ts";
-import { forEachVisible } from "../permissions/visible.ts";
+import { allVisible } from "../permissions/visible.ts";
 import { anyOf, type Db } from "../platform/database/database.ts";
 import { id } from "../platform/fields.ts";
 import { type ItemRef, idOf, itemRef } from "../platform/item-ref.ts";
@@ -46,15 +46,9 @@ const PAGE_COLUMNS = sql`
 
 /** Being an admin lets a person read nothing, so titles go through the same rule as every list. */
 export async function visibleTitles(caller: Caller, refs: ItemRef[]): Promise<Map<ItemRef, string>> {
-  const titles = new Map<ItemRef, string>();
   const { viewer } = caller;
-  if (!viewer) return titles;
-  const candidates = refs.map((ref) => ({ ref, node: undefined }));
-  await forEachVisible({ ...caller, viewer }, candidates, ({ ref, title }) => {
-    titles.set(ref, title);
-    return true;
-  });
-  return titles;
+  const items = viewer ? await allVisible({ ...caller, viewer }, refs) : [];
+  return new Map(items.map(({ ref, title }) => [ref, title]));
 }
 
 export async function findPages(db: Db, org: string, refs: ItemRef[]): Promise<PageRow[]> {

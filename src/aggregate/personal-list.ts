@@ -94,8 +94,7 @@ export async function personalLists(
     lists.filter(({ list }) => list === "all").map(({ org, leaders }) => [org, leaders]),
   );
   const wanted = personal.map(({ org }) => ({ org, refs: leadersOf.get(org)?.map(([[ref]]) => ref) ?? [] }));
-  const pagesOf = new Map<string, Page[]>();
-  for (const page of await readPages(services, wanted, now)) pagesOf.getOrInsert(page.org, []).push(page);
+  const pagesOf = Map.groupBy(await readPages(services, wanted, now), ({ org }) => org);
 
   async function listOf({ org, settings }: Tenant): Promise<ScoredList[]> {
     const leaders = new Map(

@@ -17,9 +17,7 @@ const MEMBERS_PER_ENTRY = 1000;
 
 /** Before are those who left and after those who joined: the whole of a large group would bury them. */
 function membershipEntries(links: Link[]): AuditEntry[] {
-  const byGroup = new Map<string, Link[]>();
-  for (const link of links) byGroup.getOrInsert(link.group_id, []).push(link);
-  return [...byGroup].flatMap(([target, ofGroup]) =>
+  return [...Map.groupBy(links, ({ group_id }) => group_id)].flatMap(([target, ofGroup]) =>
     [...chunksOf(ofGroup, MEMBERS_PER_ENTRY)].map((chunk): AuditEntry => {
       const side = (present: boolean) => ({
         members: chunk.filter((link) => link.present === present).map(({ member }) => member),

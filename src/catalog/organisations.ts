@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import type { Db } from "../platform/database/database.ts";
-import { Problem } from "../platform/problem.ts";
+import { notFound, Problem } from "../platform/problem.ts";
 import { SCOPES } from "./versions.ts";
 
 /** All keys have one length, so a key followed by any id names one thing. */
@@ -30,4 +30,10 @@ export async function createOrganisation(transaction: Db, id: string, name: stri
 
 export function findOrganisation(db: Db, id: string): Promise<Organisation | undefined> {
   return db.selectFrom("organisations").select(["org", "id", "name"]).where("id", "=", id).executeTakeFirst();
+}
+
+export async function requireOrganisation(db: Db, id: string): Promise<Organisation> {
+  const found = await findOrganisation(db, id);
+  if (!found) throw notFound("organisation");
+  return found;
 }

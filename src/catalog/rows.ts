@@ -79,3 +79,20 @@ export function keepOrSet<Value>(
 ): Value {
   return (given === undefined ? stored : given) ?? fallback;
 }
+
+/** The row of a new question or post, which has no parent and no restriction of its own. */
+export function writtenItem(
+  fields: Pick<Row<"items">, "ref" | "title" | "url" | "space" | "author" | "topics">,
+  at: Date,
+): Row<"items"> {
+  return {
+    ...fields,
+    parent: null,
+    restricted_to: null,
+    status: "current",
+    deleted: false,
+    created_at: at,
+    updated_at: at,
+    published_at: null,
+  };
+}

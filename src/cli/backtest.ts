@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { rmSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
-import { availableParallelism, constants, tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
 import { type History, readHistoryFiles } from "../analytics/backtest/history.ts";
@@ -12,6 +12,7 @@ import type { ImportOptions } from "../import/import-file.ts";
 import { progressOn } from "../import/progress.ts";
 import { counted } from "../platform/counted.ts";
 import type { Message, Task } from "./backtest-process.ts";
+import { exitOnSignals } from "./signals.ts";
 
 export interface BacktestOptions
   extends Record<keyof History, string>,
@@ -37,8 +38,7 @@ async function temporaryFolder(): Promise<string> {
   const folder = await mkdtemp(join(tmpdir(), "foyer-backtest-"));
   // It holds who read what, so it goes however the run ends.
   process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  for (const signal of ["SIGINT", "SIGTERM"] as const)
-    process.once(signal, () => process.exit(128 + constants.signals[signal]));
+  exitOnSignals();
   return folder;
 }
 

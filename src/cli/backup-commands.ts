@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
-import { constants } from "node:os";
 import { join, resolve } from "node:path";
 import { Command } from "commander";
 import type { Installation } from "../backup/backup.ts";
@@ -10,6 +9,7 @@ import { isFolderInUse } from "../platform/folder-lock.ts";
 import { createLog } from "../platform/log.ts";
 import { openStores } from "../platform/stores.ts";
 import { send } from "./operator-commands.ts";
+import { exitOnSignals } from "./signals.ts";
 
 /** Nothing is migrated: a backup must not change its source, and a restore begins with the backup's schema. */
 async function withInstallation<Result>(
@@ -62,9 +62,7 @@ export function backupCommand(): Command {
     .argument("<file>", "the file to write, such as foyer.tar.gz; only its owner can read it")
     .option("--overwrite", "replace the file if it exists, once the new backup is whole")
     .action(async (path: string, { overwrite = false }: { overwrite?: boolean }) => {
-      // Exiting removes the unfinished file, which a signal alone would leave.
-      for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
-        process.once(signal, () => process.exit(128 + constants.signals[signal]));
+      exitOnSignals();
       const { saveBackup } = await import("../backup/file.ts");
       const { startedAt } = await saveBackup(path, { overwrite }, backUpWhereTheDataIs);
       const megabytes = ((await stat(path)).size / 1e6).toFixed(1);

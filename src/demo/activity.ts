@@ -23,7 +23,7 @@ function appealOf(page: DemoPage, foundedAt: number, time: number): number {
 export function visits(count: number, foundedAt: number, until: number, stretchMs: number): DemoEvent[] {
   const appeals = PAGES.map((page) => appealOf(page, foundedAt, until - stretchMs));
   const events: DemoEvent[] = [];
-  for (let made = 0; made < count; ) {
+  for (let made = 0; made < count;) {
     const reader = COLLEAGUES[randomInt(COLLEAGUES.length)] as DemoPerson;
     const index = randomInt(PAGES.length);
     const page = PAGES[index] as DemoPage;

@@ -9,6 +9,7 @@ import { chunksOf } from "../platform/collections.ts";
 import type { Db } from "../platform/database/database.ts";
 import { MAX_BATCH } from "../platform/fields.ts";
 import { API } from "../platform/http/route.ts";
+import { readNote, writeNote } from "../platform/installation.ts";
 import type { Log } from "../platform/log.ts";
 import { orgPath } from "../web/paths.ts";
 import { type DemoEvent, earlierReads, history, visits } from "./activity.ts";
@@ -44,17 +45,11 @@ async function renewKey({ db, credentials }: Services): Promise<string> {
 }
 
 async function recall(db: Db, name: string): Promise<number | undefined> {
-  const row = await db.selectFrom("installation").select("value").where("name", "=", name).executeTakeFirst();
-  return row && Number(row.value);
+  const noted = await readNote(db, name);
+  return noted === undefined ? undefined : Number(noted);
 }
 
-async function note(db: Db, name: string, time: number): Promise<void> {
-  await db
-    .insertInto("installation")
-    .values({ name, value: String(time) })
-    .onConflict((conflict) => conflict.column("name").doUpdateSet({ value: String(time) }))
-    .execute();
-}
+const note = (db: Db, name: string, time: number): Promise<void> => writeNote(db, name, String(time));
 
 /** Plays the company's wiki against the running service, through the API as a real one would. */
 export async function startDemo(services: Services, url: string): Promise<{ apiKey: string; stop: Stop }> {

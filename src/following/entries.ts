@@ -6,8 +6,8 @@ import type { ItemNode } from "../permissions/item-node.ts";
 import type { Candidate } from "../permissions/visible.ts";
 import { DAY } from "../platform/clock.ts";
 import { anyOf, type Db } from "../platform/database/database.ts";
+import type { Named } from "../platform/fields.ts";
 import { type ItemKind, type ItemRef, idOf } from "../platform/item-ref.ts";
-import type { Named } from "../qa/fields.ts";
 
 declare module "../platform/database/tables.ts" {
   interface Tables {

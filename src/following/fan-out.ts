@@ -90,8 +90,7 @@ export function createFanOut(services: Services): (batch: Delivery[]) => Promise
     const pending = await readPending(db, org, refs);
     if (pending.length === 0) return;
     const { fanOutLimit } = await readSettings(db, org);
-    const byAuthor = new Map<string, EntryRow[]>();
-    for (const entry of pending) byAuthor.getOrInsert(entry.author, []).push(entry);
+    const byAuthor = Map.groupBy(pending, ({ author }) => author);
 
     // The next authors' followers are read while the cache works on these.
     let delivering: Promise<unknown> = Promise.resolve();

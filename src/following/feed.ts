@@ -9,7 +9,7 @@ import type { Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import { Patience } from "../platform/deadline.ts";
 import { pagingQuery } from "../platform/fields.ts";
-import { invalid } from "../platform/problem.ts";
+import { strangeCursor } from "../platform/keyset.ts";
 import { latestFirst, type Position, type Story, WINDOW } from "./entries.ts";
 import { createRanking } from "./ranked.ts";
 import { createStories } from "./stories.ts";
@@ -47,7 +47,7 @@ const cursorAt = ({ at, id }: Position): string => `${at}.${id}`;
 
 function positionIn(cursor: string): Position {
   const [, at, id] = POSITION.exec(cursor) ?? [];
-  if (!id) throw invalid({ field: "cursor", message: "must be the `next` of an earlier answer" });
+  if (!id) throw strangeCursor();
   return { at: Number(at), id: Number(id) };
 }
 

@@ -2,19 +2,19 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { acting } from "../audit/actor.ts";
 import { audit } from "../audit/audit.ts";
-import { editRows } from "../catalog/rows.ts";
+import { editRows, writtenItem } from "../catalog/rows.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
+import { orgIdOf } from "../permissions/permissions.ts";
 import { requireRole, requireVisible } from "../permissions/visible.ts";
 import type { Cache } from "../platform/cache/cache.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
-import { id, text } from "../platform/fields.ts";
+import { author, id, named, text } from "../platform/fields.ts";
 import { createdEarlier } from "../platform/http/idempotency.ts";
 import { itemRef } from "../platform/item-ref.ts";
 import type { Log } from "../platform/log.ts";
 import { notFound, Problem } from "../platform/problem.ts";
 import { holdPerson } from "../privacy/hold-person.ts";
-import { author, named } from "../qa/fields.ts";
 import { writingItems } from "../qa/question-rows.ts";
 import { appendIds, timelineKey } from "./id-lists.ts";
 import { shorten } from "./stories.ts";
@@ -52,21 +52,17 @@ export async function createPost(
   const author = caller.viewer.person.id;
   const id = qa.newId();
   const now = new Date(clock());
-  const item = {
-    ref: itemRef("post", id),
-    title: shorten(body, TITLE_LENGTH),
-    url: `/o/${encodeURIComponent(caller.resident.access.organisation.id)}/posts/${id}`,
-    space,
-    author,
-    parent: null,
-    restricted_to: null,
-    topics: [],
-    status: "current" as const,
-    deleted: false,
-    created_at: now,
-    updated_at: now,
-    published_at: null,
-  };
+  const item = writtenItem(
+    {
+      ref: itemRef("post", id),
+      title: shorten(body, TITLE_LENGTH),
+      url: `/o/${encodeURIComponent(orgIdOf(caller))}/posts/${id}`,
+      space,
+      author,
+      topics: [],
+    },
+    now,
+  );
 
   const outcome = await db.transaction().execute(async (transaction) => {
     await holdPerson(transaction, org, author);

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { pushMembers } from "../home/sections.ts";
-import { id, pageOf } from "../platform/fields.ts";
+import { author, id, named, pageOf } from "../platform/fields.ts";
 import { toBytes } from "../platform/http/join-bytes.ts";
-import { author, named } from "../qa/fields.ts";
 import type { Story } from "./entries.ts";
 import type { FollowingPage } from "./feed.ts";
 

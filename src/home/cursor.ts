@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { ItemRef } from "../platform/item-ref.ts";
-import { invalid } from "../platform/problem.ts";
+import { strangeCursor } from "../platform/keyset.ts";
 
 /**
  * A cursor is the short hashes of the items shown so far, end to end. It refers to no stored state,
@@ -17,8 +17,7 @@ export function shortHash(item: ItemRef): string {
 export function shownBefore(cursor: string | undefined): Set<string> {
   const shown = new Set<string>();
   if (!cursor) return shown;
-  if (!CURSOR.test(cursor))
-    throw invalid({ field: "cursor", message: "must be the `next` of an earlier answer" });
+  if (!CURSOR.test(cursor)) throw strangeCursor();
   for (let start = 0; start < cursor.length; start += HASH_LENGTH)
     shown.add(cursor.slice(start, start + HASH_LENGTH));
   return shown;

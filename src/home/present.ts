@@ -1,17 +1,15 @@
 import { z } from "zod";
-import { id } from "../platform/fields.ts";
+import { author, id, named } from "../platform/fields.ts";
 import { joinBytes, toBytes } from "../platform/http/join-bytes.ts";
 import { type Choice, REASONS, type Reason, SOURCES, type Source } from "./candidate.ts";
 import type { HomePage } from "./home.ts";
-
-const named = z.object({ id, name: z.string() });
 
 const homeItemSchema = z.object({
   id,
   title: z.string(),
   url: z.string(),
   space: named,
-  author: named,
+  author,
   source: z.enum(SOURCES),
   why: z.object({
     viewers: z.number(),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Caller, Guards } from "../identity/guards.ts";
 import { requireRole, requireVisible } from "../permissions/visible.ts";
-import { id, pagingQuery } from "../platform/fields.ts";
+import { id, named, pagingQuery } from "../platform/fields.ts";
 import { API, json, type Route, route, toggleRoutes } from "../platform/http/route.ts";
 import type { Log } from "../platform/log.ts";
 import { Problem } from "../platform/problem.ts";
@@ -60,7 +60,7 @@ export function homeRoutes(services: Services): Route[] {
       path: `${API}/home/teams`,
       summary: "The groups that the person may choose on the home page",
       guard: guards.person,
-      returns: z.object({ items: z.array(z.object({ id, name: z.string() })) }),
+      returns: z.object({ items: z.array(named) }),
       handle: async ({ caller }) => ({
         items: (await teams.of(caller)).map(({ id, name }) => ({ id, name })),
       }),

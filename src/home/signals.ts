@@ -5,7 +5,7 @@ import type { ReadKey } from "../platform/cache/batched-reader.ts";
 import { type Cache, ORDER_LENGTH } from "../platform/cache/cache.ts";
 import { type Clock, DAY, MINUTE, SECOND } from "../platform/clock.ts";
 import { coalesceByKey } from "../platform/coalesce.ts";
-import { chunksOf } from "../platform/collections.ts";
+import { chunksOf, tally } from "../platform/collections.ts";
 import { type Patience, within } from "../platform/deadline.ts";
 import type { ItemRef } from "../platform/item-ref.ts";
 import type { Warehouse } from "../platform/warehouse/warehouse.ts";
@@ -172,8 +172,7 @@ export function createSignals({ warehouse, cache, readKey, clock, stamp }: Servi
 
 /** Each name's count as a share of the highest count. */
 export function sharesOf(names: string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
-  const highest = Math.max(...counts.values());
-  return new Map([...counts].map(([name, count]) => [name, count / highest]));
+  const counts = tally(names);
+  const highest = counts[0]?.[1] ?? 1;
+  return new Map(counts.map(([name, count]) => [name, count / highest]));
 }

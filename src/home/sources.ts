@@ -59,7 +59,7 @@ export async function* fallbacks(
   { quarterLists, recentPages }: { quarterLists: TopLists<PageCandidate>; recentPages: RecentPages },
   { caller, narrowing, week, followedSpaces, excludedSpaces, patience }: FallbackRequest,
 ): AsyncGenerator<[Source, readonly PageCandidate[]]> {
-  const readable = narrowing.space ? [narrowing.space] : caller.viewer.readableSpaces();
+  const readable = narrowing.space ? [narrowing.space] : caller.viewer.spacesAs("reader");
   const spaces = readable.filter((space) => !excludedSpaces.has(space));
   if (spaces.length === 0) return;
 

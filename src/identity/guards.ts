@@ -38,10 +38,6 @@ export function keyAllows({ credential, viewer }: Caller, scope: KeyScope): bool
   return !viewer && (credential.scope === "full" || credential.scope.split(" ").includes(scope));
 }
 
-export function administersAnySpace(viewer: Viewer): boolean {
-  return viewer.readableSpaces().some((space) => viewer.holds("admin", space));
-}
-
 type Admits = (caller: Caller) => boolean;
 
 const BEARER = /^Bearer +(.+)$/i;
@@ -103,7 +99,7 @@ export function createGuards(services: {
   const isFull = ({ credential }: Caller): boolean => credential.scope === "full";
   const isAdmin = (caller: Caller): boolean => isFull(caller) && (caller.viewer?.person.admin ?? true);
   const isSpaceAdmin = (caller: Caller): boolean =>
-    isAdmin(caller) || (isFull(caller) && !!caller.viewer && administersAnySpace(caller.viewer));
+    isAdmin(caller) || (isFull(caller) && !!caller.viewer && caller.viewer.administersAnySpace);
   const keyFor = (scope: KeyScope) =>
     guard(`the API key or a key with the scope ${scope}`, (caller) => keyAllows(caller, scope));
 

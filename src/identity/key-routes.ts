@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { type Acting, acting, asOperator } from "../audit/actor.ts";
-import { findOrganisation } from "../catalog/organisations.ts";
+import { requireOrganisation } from "../catalog/organisations.ts";
 import type { Db } from "../platform/database/database.ts";
 import { id, pageOf } from "../platform/fields.ts";
 import { API, type Route, route } from "../platform/http/route.ts";
-import { notFound } from "../platform/problem.ts";
 import type { Credentials } from "./credentials.ts";
 import type { Guards } from "./guards.ts";
 import { createKey, keySchema, listKeys, newKeySchema, revokeKey } from "./keys.ts";
@@ -18,9 +17,7 @@ export function keyRoutes(services: { db: Db; credentials: Credentials; guards: 
     db.transaction().execute((transaction) => createKey(credentials, transaction, by, wanted));
 
   async function operatorIn(organisation: string): Promise<Acting> {
-    const found = await findOrganisation(db, organisation);
-    if (!found) throw notFound("organisation");
-    return asOperator(found.org);
+    return asOperator((await requireOrganisation(db, organisation)).org);
   }
 
   return [

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 
 /** The prefix lets people and secret scanners tell what a leaked string is. */
 export function newSecret(kind: string): string {
@@ -7,5 +7,5 @@ export function newSecret(kind: string): string {
 
 /** Secrets are 256 random bits, so a fast hash is as safe as a slow one. */
 export function hashOf(secret: string): string {
-  return createHash("sha256").update(secret).digest("base64url");
+  return hash("sha256", secret, "base64url");
 }

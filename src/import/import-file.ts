@@ -1,5 +1,5 @@
 import { type Clock, DAY } from "../platform/clock.ts";
-import { counted } from "../platform/counted.ts";
+import { counted, inDigits } from "../platform/counted.ts";
 import { type Batch, inBatches } from "./batches.ts";
 import { type CheckedFile, checkFile, type Entry } from "./check.ts";
 import type { ImportKind } from "./kinds.ts";
@@ -43,12 +43,11 @@ export async function importFile(
     days && kind.timeField ? shifted(file.entries(), kind.timeField, days * DAY) : file.entries();
   const skipped = new Set<string>();
   const changed = await sendInOrder(service, kind, inBatches(entries), (sent, receipt) => {
-    progress.update(`Sent ${counted(sent, kind.noun)} of ${file.rows.toLocaleString("en-US")}`);
+    progress.update(`Sent ${counted(sent, kind.noun)} of ${inDigits(file.rows)}`);
     for (const { kind, id } of "skipped" in receipt ? receipt.skipped : [])
       skipped.add(`${kind} ${quoted(id)}`);
   });
-  const changes =
-    changed === undefined ? "" : ` New or changed ${kind.changes}: ${changed.toLocaleString("en-US")}.`;
+  const changes = changed === undefined ? "" : ` New or changed ${kind.changes}: ${inDigits(changed)}.`;
   return `Imported ${contents}.${changes}${describeSkipped([...skipped])}`;
 }
 

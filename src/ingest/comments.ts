@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { UNKNOWN_AUTHOR } from "../permissions/item-index.ts";
 import type { Db } from "../platform/database/database.ts";
-import { id, text } from "../platform/fields.ts";
+import { author, id, text } from "../platform/fields.ts";
 import { createdEarlier } from "../platform/http/idempotency.ts";
 import type { ItemRef } from "../platform/item-ref.ts";
 import { cutPage, type Page, type Paging, readCursor } from "../platform/keyset.ts";
@@ -16,7 +16,7 @@ export const commentBody = text(10_000);
 export const commentSchema = z.object({
   id,
   body: z.string(),
-  author: z.object({ id: z.string(), name: z.string() }),
+  author,
   createdAt: z.iso.datetime(),
   editedAt: z.iso.datetime().nullable(),
 });

@@ -7,6 +7,8 @@ import { Policy } from "./policy.ts";
 import type { SpaceSlots } from "./space-set.ts";
 import { type Person, type SpacesByRole, Viewer } from "./viewer.ts";
 
+const { compare } = new Intl.Collator("en", { numeric: true });
+
 interface KnownPerson {
   person: Person & { active: boolean };
   seat: number;
@@ -29,6 +31,7 @@ export class AccessIndex {
   readonly #policy = Policy.create();
   readonly #people = new Map<string, KnownPerson>();
   readonly #spacesOfSubject = new Map<string, SpacesByRole>();
+  #spacesByName: Space[] | undefined;
   #version = 0;
 
   constructor(db: Db, org: string, slots: SpaceSlots) {
@@ -36,6 +39,11 @@ export class AccessIndex {
     this.#org = org;
     this.#slots = slots;
     this.stranger = this.#strangerReading([]);
+  }
+
+  get spacesByName(): readonly Space[] {
+    this.#spacesByName ??= [...this.spaces.values()].sort((a, b) => compare(a.name, b.name));
+    return this.#spacesByName;
   }
 
   /** The rights of an active person at this version or a later one, if they have been worked out already. */
@@ -97,6 +105,7 @@ export class AccessIndex {
       else this.spaces.set(space.id, space);
     }
     if (changes.spaces.length > 0) {
+      this.#spacesByName = undefined;
       await policy.setGrants(this.spaces.values());
       this.#spacesOfSubject.clear();
     }

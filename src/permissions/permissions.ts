@@ -67,3 +67,6 @@ export function createPermissions(database: Pick<Database, "db" | "runPrepared">
     }, OVERLAPPING),
   };
 }
+
+/** The id in addresses, unlike `org`, which is the key in the stores. */
+export const orgIdOf = ({ resident }: InOrganisation): string => resident.access.organisation.id;

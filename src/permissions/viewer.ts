@@ -38,8 +38,14 @@ export class Viewer {
     return slot !== undefined && this.#granted.some((spaces) => hasSlot(spaces[role], slot));
   }
 
-  readableSpaces(): string[] {
-    return this.#slots.ids.filter((_, slot) => hasSlot(this.readable, slot));
+  /** Those in which the person holds the role or a higher one. */
+  spacesAs(role: Role): string[] {
+    const held = unionOf(this.#granted.map((spaces) => spaces[role]));
+    return this.#slots.ids.filter((_, slot) => hasSlot(held, slot));
+  }
+
+  get administersAnySpace(): boolean {
+    return this.#granted.some(({ admin }) => admin.some(Boolean));
   }
 
   /** The one rule for who may see an item. Returns the item only if this person may open it. */

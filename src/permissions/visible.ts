@@ -1,4 +1,5 @@
 import type { Role } from "../catalog/records.ts";
+import type { Named } from "../platform/fields.ts";
 import { type ItemKind, type ItemRef, itemRef } from "../platform/item-ref.ts";
 import { notFound, Problem } from "../platform/problem.ts";
 import type { Item } from "./item-index.ts";
@@ -65,10 +66,21 @@ async function loadAndTake<Entry extends Candidate>(
   }
 }
 
+/** Nothing if it is missing or the person may not see it. */
+export async function findVisible(caller: AsPerson, ref: ItemRef): Promise<Item | undefined> {
+  const [node] = await caller.resident.items.load([ref], caller.versions);
+  return node && caller.viewer.open(node);
+}
+
+/** Those of the items that the person may open, in their order. */
+export async function allVisible(caller: AsPerson, refs: ItemRef[]): Promise<Item[]> {
+  const nodes = await caller.resident.items.load(refs, caller.versions);
+  return nodes.flatMap((node) => caller.viewer.open(node) ?? []);
+}
+
 /** The item, or the same 404 whether it is missing or the person may not see it. */
 export async function requireVisible(caller: AsPerson, kind: ItemKind, id: string): Promise<Item> {
-  const [node] = await caller.resident.items.load([itemRef(kind, id)], caller.versions);
-  const item = node && caller.viewer.open(node);
+  const item = await findVisible(caller, itemRef(kind, id));
   if (!item) throw notFound(kind);
   return item;
 }
@@ -76,4 +88,9 @@ export async function requireVisible(caller: AsPerson, kind: ItemKind, id: strin
 export function requireRole({ viewer }: AsPerson, role: Role, space: string): void {
   if (!viewer.holds("reader", space)) throw notFound("space");
   if (!viewer.holds(role, space)) throw new Problem(403, `This needs the role ${role} in the space.`);
+}
+
+/** The spaces in which the person holds the role or a higher one, by name. */
+export function namedSpaces({ viewer, resident }: AsPerson, role: Role): Named[] {
+  return resident.access.spacesByName.filter(({ id }) => viewer.holds(role, id));
 }

@@ -10,12 +10,10 @@ const ONE_AT_A_TIME: Pace = { runs: 1, full: Number.POSITIVE_INFINITY };
 /** For quick reads. With one run for all requests, the process would stand idle until the store has answered. */
 export const OVERLAPPING: Pace = { runs: 2, full: 32 };
 
-class Run<Input, Result> {
-  readonly inputs: Input[] = [];
-  isDue = false;
-  resolve!: (result: Result) => void;
-  reject!: (error: unknown) => void;
-  readonly result = new Promise<Result>((resolve, reject) => Object.assign(this, { resolve, reject }));
+interface Run<Input, Result> {
+  inputs: Input[];
+  isDue: boolean;
+  result: PromiseWithResolvers<Result>;
 }
 
 /**
@@ -35,9 +33,9 @@ export function coalesce<Input, Result>(
     waiting = undefined;
     running++;
     try {
-      run.resolve(await work(run.inputs));
+      run.result.resolve(await work(run.inputs));
     } catch (error) {
-      run.reject(error);
+      run.result.reject(error);
     }
     running--;
     const next = waiting as Run<Input, Result> | undefined;
@@ -46,12 +44,12 @@ export function coalesce<Input, Result>(
 
   return (input) => {
     if (!waiting) {
-      waiting = new Run();
+      waiting = { inputs: [], isDue: false, result: Promise.withResolvers() };
       // Requests that the event loop reads in this turn join the run.
       setImmediate(begin, waiting);
     }
     if (waiting.inputs.push(input) === pace.full) process.nextTick(begin, waiting);
-    return waiting.result;
+    return waiting.result.promise;
   };
 }
 

@@ -23,3 +23,10 @@ export function grown(values: Int32Array<ArrayBuffer>, length: number, filler = 
   longer.set(values);
   return longer;
 }
+
+/** How often each value occurs, the commonest first. */
+export function tally<Value>(values: Iterable<Value>): [value: Value, count: number][] {
+  const counts = new Map<Value, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return [...counts].sort(([, a], [, b]) => b - a);
+}

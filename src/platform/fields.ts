@@ -3,6 +3,20 @@ import { type Clock, MINUTE } from "./clock.ts";
 
 export const id = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,200}$/u, "must be 1 to 200 printable characters");
 
+export const named = z.object({ id, name: z.string() });
+export type Named = z.infer<typeof named>;
+
+/** The id is empty when there is no author, or the author was erased. */
+export const author = z.object({ id: z.string(), name: z.string() });
+
+/** Forms, identity providers and dumps send an empty text for what they do not know. */
+export function unlessBlank<Schema extends z.ZodType>(schema: Schema) {
+  return z.preprocess(
+    (value) => (typeof value === "string" && !value.trim() ? undefined : value),
+    schema.optional(),
+  );
+}
+
 /** Free text. PostgreSQL can store neither NUL nor half of a surrogate pair. */
 export function storableText(maxLength: number): z.ZodString {
   return z

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { storableText } from "./fields.ts";
-import { invalid } from "./problem.ts";
+import { invalid, type Problem } from "./problem.ts";
 
 export interface Paging {
   limit: number;
@@ -17,6 +17,9 @@ export type Place = [number, string];
 
 const placeSchema = z.tuple([z.int().min(0).max(Date.UTC(9999, 0)), storableText(400)]);
 
+export const strangeCursor = (): Problem =>
+  invalid({ field: "cursor", message: "must be the `next` of an earlier answer" });
+
 export function readCursor(cursor: string | undefined): Place | undefined {
   return readCursorAs(cursor, placeSchema);
 }
@@ -27,7 +30,7 @@ export function readCursorAs<Key>(cursor: string | undefined, key: z.ZodType<Key
   try {
     return key.parse(JSON.parse(Buffer.from(cursor, "base64url").toString()));
   } catch {
-    throw invalid({ field: "cursor", message: "must be the `next` of an earlier answer" });
+    throw strangeCursor();
   }
 }
 

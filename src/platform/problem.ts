@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 
 export interface FieldError {
   field: string;
@@ -46,15 +46,8 @@ export function parseOrRefuse<Output>(schema: z.ZodType<Output>, input: unknown,
   if (result.success) return result.data;
   throw invalid(
     ...result.error.issues.slice(0, MAX_REPORTED_ERRORS).map(({ path, message }) => ({
-      field: fieldName(path) || whole,
+      field: z.core.toDotPath(path) || whole,
       message: message.slice(0, 300),
     })),
   );
-}
-
-function fieldName(path: PropertyKey[]): string {
-  return path
-    .map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step)}`))
-    .join("")
-    .replace(/^\./, "");
 }

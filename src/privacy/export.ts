@@ -1,6 +1,6 @@
 import { type RawBuilder, sql } from "kysely";
 import type { AsPerson } from "../permissions/permissions.ts";
-import { forEachVisible } from "../permissions/visible.ts";
+import { allVisible } from "../permissions/visible.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { ItemRef } from "../platform/item-ref.ts";
@@ -60,15 +60,8 @@ export async function exportPerson(
   }
 
   const refs = new Set(Object.values(sections).flatMap((rows) => rows.flatMap(({ item }) => item ?? [])));
-  const visible = new Map<ItemRef, object>();
-  await forEachVisible(
-    caller,
-    [...refs].map((ref) => ({ ref, node: undefined })),
-    ({ title, url }, { ref }) => {
-      visible.set(ref, { ref, title, url });
-      return true;
-    },
-  );
+  const items = await allVisible(caller, [...refs]);
+  const visible = new Map(items.map(({ ref, title, url }) => [ref, { ref, title, url }]));
 
   const download: Record<string, unknown> = {
     exportedAt: new Date(clock()),

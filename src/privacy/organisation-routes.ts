@@ -1,16 +1,15 @@
 import { z } from "zod";
-import { findOrganisation } from "../catalog/organisations.ts";
+import { requireOrganisation } from "../catalog/organisations.ts";
 import { lockVersions } from "../catalog/versions.ts";
 import type { Guards } from "../identity/guards.ts";
 import type { Db } from "../platform/database/database.ts";
 import { id, pageOf, pagingQuery } from "../platform/fields.ts";
 import { API, type Route, route } from "../platform/http/route.ts";
-import { notFound, parseOrRefuse } from "../platform/problem.ts";
+import { cutPage, readCursorAs } from "../platform/keyset.ts";
 
 function deleteOrganisation(db: Db, organisationId: string): Promise<void> {
   return db.transaction().execute(async (transaction) => {
-    const found = await findOrganisation(transaction, organisationId);
-    if (!found) throw notFound("organisation");
+    const found = await requireOrganisation(transaction, organisationId);
     // Writers take these first, so waiting here keeps the cascade from deadlocking with them.
     await lockVersions(transaction, found.org);
     await transaction.deleteFrom("organisations").where("org", "=", found.org).execute();
@@ -28,7 +27,7 @@ export function organisationRoutes({ db, guards }: { db: Db; guards: Guards }): 
       query: pagingQuery,
       returns: pageOf(z.object({ id, name: z.string(), people: z.number() })),
       async handle({ query: { limit, cursor } }) {
-        const after = cursor ? parseOrRefuse(id, Buffer.from(cursor, "base64url").toString(), "cursor") : "";
+        const [after] = readCursorAs(cursor, z.tuple([id])) ?? [""];
         const rows = await db
           .selectFrom("organisations")
           .select(({ selectFrom }) => [
@@ -45,11 +44,7 @@ export function organisationRoutes({ db, guards }: { db: Db; guards: Guards }): 
           .orderBy("id")
           .limit(limit + 1)
           .execute();
-        const last = rows.length > limit && rows[limit - 1];
-        return {
-          items: rows.slice(0, limit),
-          next: last ? Buffer.from(last.id).toString("base64url") : null,
-        };
+        return cutPage(rows, limit, ({ id }) => [id]);
       },
     }),
     route({

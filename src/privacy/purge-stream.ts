@@ -21,7 +21,7 @@ export async function purgePeopleMessages(
   people: string[],
 ): Promise<void> {
   const quoted = people.map((person) => JSON.stringify(person));
-  for (let after = 0; ; ) {
+  for (let after = 0; ;) {
     const rows = await db
       .selectFrom("stream_messages")
       .select(["position", "value"])

@@ -77,8 +77,7 @@ export function createPurge(services: Services): (giveUp: AbortSignal) => Promis
     await relayOutbox();
     await waitForConsumer(stream, COUNTING, AbortSignal.any(signals));
 
-    const byOrg = new Map<string, typeof pending>();
-    for (const erasure of pending) byOrg.getOrInsert(erasure.org, []).push(erasure);
+    const byOrg = Map.groupBy(pending, ({ org }) => org);
     const failures: unknown[] = [];
     for (const [org, erasures] of byOrg) {
       const isGone = erasures.some(({ person }) => person === null);

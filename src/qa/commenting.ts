@@ -2,6 +2,7 @@ import { acting } from "../audit/actor.ts";
 import { audit } from "../audit/audit.ts";
 import { addComment, type Comment, listCommentsOfMany } from "../ingest/comments.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
+import { findVisible } from "../permissions/visible.ts";
 import type { Db } from "../platform/database/database.ts";
 import { idOf } from "../platform/item-ref.ts";
 import type { Page, Paging } from "../platform/keyset.ts";
@@ -59,8 +60,7 @@ async function requireComment(qa: Qa, caller: AsPerson, id: string) {
     .where("org", "=", caller.org)
     .where("id", "=", id)
     .executeTakeFirstOrThrow(() => notFound("comment"));
-  const [node] = await caller.resident.items.load([row.item], caller.versions);
-  const item = node && caller.viewer.open(node);
+  const item = await findVisible(caller, row.item);
   if (!item || (row.post && (await qa.placeOf(caller.org, row.post))?.deleted)) throw notFound("comment");
   return { ...row, space: item.space.id, isOwn: row.author === caller.viewer.person.id };
 }

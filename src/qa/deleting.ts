@@ -13,7 +13,7 @@ import { kindOf, lockPost, POST_KINDS, type PostName, requirePost } from "./post
 import type { Qa } from "./qa.ts";
 import { changingPost, editQuestionItem, lockQuestions, markChanged } from "./question-rows.ts";
 import { settleLedger } from "./recount.ts";
-import { administeredSpaces, EXCERPT_LENGTH, isOlderThan } from "./visible-rows.ts";
+import { EXCERPT_LENGTH, isOlderThan } from "./visible-rows.ts";
 
 interface Subject extends PostName {
   question: string;
@@ -82,9 +82,8 @@ interface DeletedRow {
 }
 
 /** Space admins may restore any post of their spaces, and authors what they deleted themselves. */
-function restorable(caller: AsPerson) {
-  const { org, viewer } = caller;
-  const administered = administeredSpaces(caller);
+function restorable({ org, viewer }: AsPerson) {
+  const administered = viewer.spacesAs("admin");
   const isAdmin = administered.length > 0 ? sql`space = ${anyOf(administered)}` : sql`false`;
   return sql`
     select post.id, question, post.author, title, left(body, ${EXCERPT_LENGTH}) as excerpt, post.created_at
@@ -92,7 +91,7 @@ function restorable(caller: AsPerson) {
       select title, space, deleted from items where org = ${org} and ref = 'question:' || question limit 1
     ) as items
     where post.org = ${org} and post.deleted and (number = 0 or not items.deleted)
-      and space = ${anyOf(viewer.readableSpaces())}
+      and space = ${anyOf(viewer.spacesAs("reader"))}
       and (${isAdmin} or (deleted_by_author and post.author = ${viewer.person.id}))`;
 }
 

@@ -22,8 +22,3 @@ export const newQuestion = z.strictObject({
   topics: topics.default([]),
 });
 export type NewQuestion = z.infer<typeof newQuestion>;
-
-export const named = z.object({ id, name: z.string() });
-/** The id is empty when there is no author, or the author was erased. */
-export const author = z.object({ id: z.string(), name: z.string() });
-export type Named = z.infer<typeof named>;

@@ -4,21 +4,13 @@ import { acting } from "../audit/actor.ts";
 import { audit } from "../audit/audit.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
 import { requireRole } from "../permissions/visible.ts";
-import { id, text } from "../platform/fields.ts";
+import { author, id, text } from "../platform/fields.ts";
 import { cutPage, type Page, type Paging, readCursor } from "../platform/keyset.ts";
 import { holdPerson } from "../privacy/hold-person.ts";
-import { author } from "./fields.ts";
 import { loadNames } from "./names.ts";
 import { kindOf, POST_KINDS, type PostName, requirePost } from "./posts.ts";
 import type { Qa } from "./qa.ts";
-import {
-  administeredSpaces,
-  EXCERPT_LENGTH,
-  isLiveIn,
-  linkTo,
-  questionLink,
-  showVisible,
-} from "./visible-rows.ts";
+import { EXCERPT_LENGTH, isLiveIn, linkTo, questionLink, showVisible } from "./visible-rows.ts";
 
 export const flagReason = text(500);
 
@@ -83,7 +75,7 @@ export async function listFlags(
     ) as flagged, lateral (
       select id, question, author, body from qa_posts where org = ${org} and id = post and not deleted limit 1
     ) as written
-    where ${isLiveIn(org, "question", administeredSpaces(caller))}
+    where ${isLiveIn(org, "question", caller.viewer.spacesAs("admin"))}
       and (first_at, post) > (${new Date(time)}, ${after})
     order by first_at, post limit ${limit + 1}`.execute(db);
   const authors = rows.map(({ author }) => author);

@@ -1,9 +1,8 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { AsPerson } from "../permissions/permissions.ts";
-import { id } from "../platform/fields.ts";
+import { author, id } from "../platform/fields.ts";
 import { cutPage, type Page, type Paging, readCursor } from "../platform/keyset.ts";
-import { author } from "./fields.ts";
 import { loadNames } from "./names.ts";
 import { kindOf, POST_KINDS } from "./posts.ts";
 import type { Qa } from "./qa.ts";
@@ -44,7 +43,7 @@ function visibleNotifications({ org, viewer }: AsPerson) {
     notifications, lateral (
       select question, body from qa_posts where org = ${org} and id = notifications.post and not deleted limit 1
     ) as about
-    where org = ${org} and person = ${viewer.person.id} and ${isLiveIn(org, "question", viewer.readableSpaces())}`;
+    where org = ${org} and person = ${viewer.person.id} and ${isLiveIn(org, "question", viewer.spacesAs("reader"))}`;
 }
 
 export async function countUnread({ db }: Qa, caller: AsPerson): Promise<number> {

@@ -1,7 +1,7 @@
 import { UNKNOWN_AUTHOR } from "../permissions/item-index.ts";
 import type { InOrganisation, Resident } from "../permissions/permissions.ts";
 import { anyOf, type Db } from "../platform/database/database.ts";
-import type { Named } from "./fields.ts";
+import type { Named } from "../platform/fields.ts";
 
 const MAX_HELD_NAMES = 20_000;
 const heldByResident = new WeakMap<Resident, { access: number; names: Map<string, string> }>();

@@ -1,4 +1,6 @@
+import { writtenItem } from "../catalog/rows.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
+import { orgIdOf } from "../permissions/permissions.ts";
 import { requireRole } from "../permissions/visible.ts";
 import { createdEarlier } from "../platform/http/idempotency.ts";
 import { itemRef } from "../platform/item-ref.ts";
@@ -37,21 +39,17 @@ export async function ask(qa: Qa, caller: AsPerson, input: NewQuestion, key?: st
       .values({ org, question: id, id, number: 0, author, body, created_at: now })
       .execute();
     await writingItems(transaction, org, now, async (writing) => {
-      const item = {
-        ref: itemRef("question", id),
-        title,
-        url: questionPath(caller.resident.access.organisation.id, id),
-        space,
-        author,
-        parent: null,
-        restricted_to: null,
-        topics: await presentNames(transaction, org, input.topics),
-        status: "current" as const,
-        deleted: false,
-        created_at: now,
-        updated_at: now,
-        published_at: null,
-      };
+      const item = writtenItem(
+        {
+          ref: itemRef("question", id),
+          title,
+          url: questionPath(orgIdOf(caller), id),
+          space,
+          author,
+          topics: await presentNames(transaction, org, input.topics),
+        },
+        now,
+      );
       await editQuestionItems(writing, [{ key: item.ref, apply: () => item }]);
     });
     return id;

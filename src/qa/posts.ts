@@ -1,6 +1,7 @@
 import type { Selectable } from "kysely";
 import type { Item } from "../permissions/item-index.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
+import { findVisible } from "../permissions/visible.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Tables } from "../platform/database/tables.ts";
 import { itemRef } from "../platform/item-ref.ts";
@@ -28,9 +29,8 @@ export function kindOf(post: string, question: string): PostKind {
   return post === question ? "question" : "answer";
 }
 
-export async function visibleQuestion(caller: AsPerson, id: string): Promise<Item | undefined> {
-  const [node] = await caller.resident.items.load([itemRef("question", id)], caller.versions);
-  return node && caller.viewer.open(node);
+export function visibleQuestion(caller: AsPerson, id: string): Promise<Item | undefined> {
+  return findVisible(caller, itemRef("question", id));
 }
 
 /** The id of the question that this one was merged into. It says nothing of who may see that. */

@@ -1,10 +1,10 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { AsPerson } from "../permissions/permissions.ts";
-import { id } from "../platform/fields.ts";
+import type { Named } from "../platform/fields.ts";
+import { id, named } from "../platform/fields.ts";
 import { cutPage, type Page, type Paging, readCursor } from "../platform/keyset.ts";
 import { notFound } from "../platform/problem.ts";
-import { type Named, named } from "./fields.ts";
 import { kindOf, POST_KINDS, type PostKind } from "./posts.ts";
 import type { Qa } from "./qa.ts";
 import type { LedgerReason } from "./tables.ts";
@@ -47,7 +47,7 @@ export type WrittenPost = z.infer<typeof writtenPost>;
 
 function visiblePostsOf({ org, viewer }: AsPerson, person: string) {
   return sql`qa_posts
-    where org = ${org} and author = ${person} and not deleted and ${isLiveIn(org, "question", viewer.readableSpaces())}`;
+    where org = ${org} and author = ${person} and not deleted and ${isLiveIn(org, "question", viewer.spacesAs("reader"))}`;
 }
 
 /** A guest knows only of people whose posts they can read. */

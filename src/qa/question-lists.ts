@@ -3,9 +3,8 @@ import { z } from "zod";
 import type { AsPerson } from "../permissions/permissions.ts";
 import { requireRole } from "../permissions/visible.ts";
 import { anyOf } from "../platform/database/database.ts";
-import { id } from "../platform/fields.ts";
+import { author, id, named } from "../platform/fields.ts";
 import { cutPage, type Page, type Paging } from "../platform/keyset.ts";
-import { author, named } from "./fields.ts";
 import type { Qa } from "./qa.ts";
 import { presentNames } from "./topic-aliases.ts";
 import { isOlderThan, linkTo, questionLink, showVisible } from "./visible-rows.ts";
@@ -74,7 +73,7 @@ export async function listQuestions(
       select active_at, answer_count, accepted_answer, closed_at is not null as closed from questions
       where org = ${org} and id = listed.question limit 1
     ) as state
-    where space = ${anyOf(space ? [space] : viewer.readableSpaces())} and ${isOlderThan(cursor, "created_at", "tie")}
+    where space = ${anyOf(space ? [space] : viewer.spacesAs("reader"))} and ${isOlderThan(cursor, "created_at", "tie")}
       and ${unanswered ? sql`answer_count = 0 and not closed` : sql`true`}
     order by created_at desc, tie desc limit ${limit + 1}`.execute(db);
 

@@ -46,7 +46,7 @@ class TopicUses {
   async countFor(db: Db, caller: AsPerson): Promise<TopicCount[]> {
     if (!this.#isAt(caller.versions.items)) await this.#catchUp({ db, caller });
     const counts = new Int32Array(this.#numbers.size);
-    for (const space of caller.viewer.readableSpaces())
+    for (const space of caller.viewer.spacesAs("reader"))
       for (const number of this.#bySpace.get(space) ?? []) counts[number] = (counts[number] as number) + 1;
     const used: TopicCount[] = [];
     for (const [id, number] of this.#numbers)

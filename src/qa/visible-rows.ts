@@ -2,7 +2,7 @@ import { type RawBuilder, sql } from "kysely";
 import { z } from "zod";
 import type { Item } from "../permissions/item-index.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
-import { forEachVisible } from "../permissions/visible.ts";
+import { allVisible } from "../permissions/visible.ts";
 import { anyOf } from "../platform/database/database.ts";
 import { id } from "../platform/fields.ts";
 import { itemRef } from "../platform/item-ref.ts";
@@ -33,10 +33,8 @@ export async function openQuestions(
   caller: AsPerson,
   rows: { question: string }[],
 ): Promise<Map<string, Item>> {
-  const opened = new Map<string, Item>();
-  const candidates = rows.map(({ question }) => ({ ref: itemRef("question", question), node: undefined }));
-  await forEachVisible(caller, candidates, (item) => Boolean(opened.set(item.id, item)));
-  return opened;
+  const refs = rows.map(({ question }) => itemRef("question", question));
+  return new Map((await allVisible(caller, refs)).map((item) => [item.id, item]));
 }
 
 /** The one permission rule has the last word on a page of rows. */
@@ -53,10 +51,6 @@ export async function showVisible<Row extends { question: string }, Shown>(
     }),
     next,
   };
-}
-
-export function administeredSpaces({ viewer }: AsPerson): string[] {
-  return viewer.readableSpaces().filter((space) => viewer.holds("admin", space));
 }
 
 /** Enough of a body to recognise it in a list. */

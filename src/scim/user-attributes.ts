@@ -1,6 +1,6 @@
 import SCIMMY from "scimmy";
 import { z } from "zod";
-import { id, listOf, text } from "../platform/fields.ts";
+import { id, listOf, text, unlessBlank } from "../platform/fields.ts";
 import { parseOrRefuse } from "../platform/problem.ts";
 import { parseFilter } from "./filters.ts";
 import type { Operation } from "./operations.ts";
@@ -11,13 +11,6 @@ const flag = z.union(
   [z.boolean(), z.stringbool({ truthy: ["true"], falsy: ["false"] })],
   "must be true or false",
 );
-
-/** Providers send an empty string for what they do not know. */
-const unlessBlank = <Schema extends z.ZodType>(schema: Schema) =>
-  z.preprocess(
-    (value) => (typeof value === "string" && !value.trim() ? undefined : value),
-    schema.optional(),
-  );
 
 const words = unlessBlank(text(300));
 const NAME = { formatted: words, givenName: words, familyName: words };

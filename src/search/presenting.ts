@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Item } from "../permissions/item-index.ts";
-import { id } from "../platform/fields.ts";
+import { id, named } from "../platform/fields.ts";
 import type { Page } from "../platform/keyset.ts";
 import {
   type Marked,
@@ -21,7 +21,7 @@ export const searchResult = z.object({
   kind: resultKind,
   title: z.string(),
   url: z.string(),
-  space: z.object({ id, name: z.string() }),
+  space: named,
   topics: z.array(z.string()),
   snippet: z.string(),
   highlights: z.object({ title: ranges, snippet: ranges }),

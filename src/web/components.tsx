@@ -1,6 +1,8 @@
+import { raw, html as template } from "hono/html";
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { DAY, HOUR, MINUTE } from "../platform/clock.ts";
+import type { Named } from "../platform/fields.ts";
 import { webAddress } from "./paths.ts";
 
 type Tone = "info" | "success" | "warning" | "danger";
@@ -113,4 +115,9 @@ export function RelativeTime({ time, now }: { time: number | Date; now: number }
       {unit ? relative.format(Math.trunc(ahead / unit[1]), unit[0]) : "just now"}
     </time>
   );
+}
+
+/** The choices of a `select`. There may be thousands, which elements would be several times slower to write. */
+export function Options({ of, selected }: { of: Named[]; selected: string | undefined }): JSX.Element {
+  return template`${of.map(({ id, name }) => template`<option value="${id}"${id === selected && raw(' selected=""')}>${name}</option>`)}`;
 }

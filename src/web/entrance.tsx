@@ -1,10 +1,10 @@
 import type { Context } from "hono";
 import { z } from "zod";
-import { id } from "../platform/fields.ts";
+import { orgIdOf } from "../permissions/permissions.ts";
+import { id, unlessBlank } from "../platform/fields.ts";
 import { anyone, type Route, route } from "../platform/http/route.ts";
 import { Field } from "./components.tsx";
 import { sessionCookie } from "./cookies.ts";
-import { unlessBlank } from "./forms.ts";
 import { type PageGuardServices, resumeSession } from "./guards.ts";
 import { Layout } from "./layout.tsx";
 import { ORG, orgPath } from "./paths.ts";
@@ -17,7 +17,7 @@ export function entranceRoutes({ db, config, credentials }: PageGuardServices): 
   async function likelyOrganisation(context: Context): Promise<string | undefined> {
     for (const secret of sessionCookie(config).readAll(context).slice(-MAX_SESSIONS_TRIED).reverse()) {
       const caller = await resumeSession(credentials, secret);
-      if (caller) return caller.resident.access.organisation.id;
+      if (caller) return orgIdOf(caller);
     }
     const [only, another] = await db.selectFrom("organisations").select("id").limit(2).execute();
     return another ? undefined : only?.id;

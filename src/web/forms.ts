@@ -12,10 +12,5 @@ export async function readForm(context: Context): Promise<unknown> {
 /** A browser sends nothing for a box that is not ticked. */
 export const checkbox = z.stringbool().default(false);
 
-/** A browser sends an empty text for a field that was left blank. */
-export function unlessBlank<Schema extends z.ZodType>(schema: Schema) {
-  return z.preprocess((value) => (value === "" ? undefined : value), schema.optional());
-}
-
 /** The page that a form returns to. It goes through `returnPath` before it is used. */
 export const returnField = z.string().max(10_000).optional();

@@ -1,6 +1,5 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { Viewer } from "../permissions/viewer.ts";
 import { assetPath } from "./assets.ts";
 import { Avatar } from "./components.tsx";
 import type { Visitor } from "./guards.ts";
@@ -30,15 +29,6 @@ interface LayoutProps {
   children?: Child;
 }
 
-const administers = new WeakMap<Viewer, boolean>();
-
-function administersAnything(viewer: Viewer): boolean {
-  return administers.getOrInsertComputed(
-    viewer,
-    () => viewer.person.admin || viewer.readableSpaces().some((space) => viewer.holds("admin", space)),
-  );
-}
-
 function Navigation({
   visitor,
   section,
@@ -57,7 +47,9 @@ function Navigation({
   return (
     <>
       <nav aria-label="Main">
-        {SECTIONS.filter(({ name }) => name !== "admin" || administersAnything(viewer)).map((entry) => (
+        {SECTIONS.filter(
+          ({ name }) => name !== "admin" || viewer.person.admin || viewer.administersAnySpace,
+        ).map((entry) => (
           <a href={orgPath(visitor, entry.path)} aria-current={entry.name === section ? "page" : undefined}>
             {entry.label}
           </a>

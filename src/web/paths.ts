@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import type { InOrganisation } from "../permissions/permissions.ts";
+import { orgIdOf } from "../permissions/permissions.ts";
 import type { Config } from "../platform/config.ts";
 
 /** The start of every page's route. */
@@ -9,7 +10,7 @@ type Query = Record<string, string | number | null | undefined>;
 
 /** An address within an organisation. Ids in `path` must be percent-encoded; empty query values are left out. */
 export function orgPath(where: InOrganisation | string, path = "/", query: Query = {}): string {
-  const id = typeof where === "string" ? where : where.resident.access.organisation.id;
+  const id = typeof where === "string" ? where : orgIdOf(where);
   const search = new URLSearchParams();
   for (const [name, value] of Object.entries(query))
     if (value || value === 0) search.set(name, String(value));

@@ -53,7 +53,7 @@ describe("lists", () => {
       name: "IT",
     });
     const found = [];
-    for (let cursor = ""; cursor !== null; ) {
+    for (let cursor = ""; cursor !== null;) {
       const { items, next } = await org.get(`/admin/subjects?q=it&limit=1&cursor=${cursor}`);
       found.push(items[0].name);
       cursor = next;

@@ -229,7 +229,7 @@ describe("bad input is refused by field, and nothing of the request is stored", 
       body: { detail: expect.stringMatching(/at most \d+ bytes/) },
     });
     // The connection stays usable, also after the half second for which the server drains a refused body.
-    for (const end = performance.now() + 700; performance.now() < end; ) await org.sync(user("ann"));
+    for (const end = performance.now() + 700; performance.now() < end;) await org.sync(user("ann"));
   });
 
   test.each([".", ".."])("in an organisation called %s, which no address could reach", async (id) => {

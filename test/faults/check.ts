@@ -15,7 +15,7 @@ async function select(url: string, { id }: Company, line: string, from: string):
 
 async function answersTo(org: Org, question: string) {
   const answers: { id: string; body: string; up: number; down: number }[] = [];
-  for (let cursor: string | null = ""; cursor !== null; ) {
+  for (let cursor: string | null = ""; cursor !== null;) {
     const page = await org.as("ann").get(`/questions/${question}?sort=newest&limit=100${cursor}`);
     answers.push(...page.answers);
     cursor = page.next && `&cursor=${encodeURIComponent(page.next)}`;

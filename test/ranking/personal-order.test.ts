@@ -161,7 +161,7 @@ describe("the personal order", () => {
     await org.report(ids.flatMap((id, n) => readBy(CROWD.slice(n % 20, (n % 20) + 2 + (n % 7)), [id])));
     await org.refresh();
     const paged: string[] = [];
-    for (let cursor = ""; cursor !== null; ) {
+    for (let cursor = ""; cursor !== null;) {
       const answer = await org.as("ann").get(`/home?limit=9&cursor=${cursor}`);
       paged.push(...idsOf(answer));
       cursor = answer.next;

@@ -39,7 +39,7 @@ export function client(url: string, secret?: string, moreHeaders: Record<string,
     /** The items of every page of a list. */
     async all(path: string) {
       const items = [];
-      for (let cursor: string | null = ""; cursor !== null; ) {
+      for (let cursor: string | null = ""; cursor !== null;) {
         const page = await get(
           `${path}${path.includes("?") ? "&" : "?"}limit=100${cursor && `&cursor=${cursor}`}`,
         );

@@ -32,8 +32,7 @@ function gainOf(hits: boolean[]): number {
 /** Compares each list with what the person really opened next. */
 export function qualityOf(lists: ShownList[], history: History): Quality {
   const pageById = new Map(history.pages.map((page) => [page.id, page]));
-  const eventsOf = new Map<string, PastEvent[]>();
-  for (const event of history.events) eventsOf.getOrInsert(event.user, []).push(event);
+  const eventsOf = Map.groupBy(history.events, ({ user }) => user);
 
   const scores = lists.flatMap(({ at, user, pages }) => {
     const wanted = [...openedIn(at, eventsOf.get(user) ?? [])].filter((id) => {

@@ -149,7 +149,7 @@ async function changedGates(warehouse: Warehouse, orgs: string[], after: number[
 export async function recordGaps(services: Services, recorded: Map<string, Recorded>): Promise<void> {
   const { db, warehouse, clock } = services;
   // A turn may rest on what another process has overtaken, so it is followed by a fresh look.
-  for (let turns = 1; turns > 0; ) {
+  for (let turns = 1; turns > 0;) {
     const versionsByOrg = await readVersions(services, [...recorded.keys()]);
     const orgs = [...versionsByOrg.keys()];
     const parameters = {

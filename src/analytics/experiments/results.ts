@@ -1,8 +1,8 @@
 import { SECOND, startOfHour } from "../../platform/clock.ts";
+import { csvFile } from "../../platform/csv.ts";
 import { json } from "../../platform/http/route.ts";
 import type { Stores } from "../../platform/stores.ts";
 import type { Warehouse } from "../../platform/warehouse/warehouse.ts";
-import { csvFile } from "../csv.ts";
 import { LEAST_CROWD } from "../thresholds.ts";
 import { type Comparison, compare, comparisonSchema, type Sums } from "./comparison.ts";
 import { type Experiment, readExperiment } from "./experiments.ts";

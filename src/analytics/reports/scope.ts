@@ -17,9 +17,9 @@ const isBackEnd = ({ viewer, credential }: Caller): boolean => !viewer && creden
 
 /** A person's are those that they both administer and may read. A scoped key's are those that everyone may read. */
 export function reportableSpaces(caller: Caller): Space[] {
-  const { spaces, settings } = caller.resident.access;
+  const { spacesByName, settings } = caller.resident.access;
   const { viewer } = caller;
-  return [...spaces.values()].filter(({ id, grants }) =>
+  return spacesByName.filter(({ id, grants }) =>
     viewer
       ? viewer.holds("reader", id) && administersSpace(caller, id)
       : isBackEnd(caller) || isOpenToEveryone(grants, settings),

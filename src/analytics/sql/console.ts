@@ -1,10 +1,10 @@
 import { parse, parseNumberAndBigInt, stringify } from "lossless-json";
 import { z } from "zod";
+import { toCsv } from "../../platform/csv.ts";
 import { text } from "../../platform/fields.ts";
 import { invalid } from "../../platform/problem.ts";
 import { literal } from "../../platform/warehouse/names.ts";
 import type { Warehouse } from "../../platform/warehouse/warehouse.ts";
-import { toCsv } from "../csv.ts";
 
 export const sqlRequest = z.strictObject({
   query: text(100_000),

@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { findOrganisation } from "../../catalog/organisations.ts";
+import { requireOrganisation } from "../../catalog/organisations.ts";
 import type { Guards } from "../../identity/guards.ts";
 import type { Clock } from "../../platform/clock.ts";
 import { id } from "../../platform/fields.ts";
 import { API, type Route, route } from "../../platform/http/route.ts";
-import { notFound } from "../../platform/problem.ts";
 import type { Stores } from "../../platform/stores.ts";
 import { updateAllCopies } from "../copies/copies.ts";
 import { analystName, analystSchema, analystStatements } from "./analyst.ts";
@@ -37,8 +36,7 @@ export function sqlRoutes(services: Services): Route[] {
       body: analystSchema,
       returns: z.object({ user: z.string(), statements: z.array(z.string()) }),
       async handle({ params, body }) {
-        const found = await findOrganisation(db, params.id);
-        if (!found) throw notFound("organisation");
+        const found = await requireOrganisation(db, params.id);
         const [current] = await warehouse.select<{ name: string }>("SELECT currentDatabase() AS name");
         const database = current?.name as string;
         return {

@@ -49,7 +49,7 @@ export function createTallies(
     sealAll();
     if (dropped > droppedAndLogged) log.warn({ dropped: dropped - droppedAndLogged }, "usage went uncounted");
     droppedAndLogged = dropped;
-    for (let left = sealed.length; left > 0; ) {
+    for (let left = sealed.length; left > 0;) {
       let count = 0;
       let rows = 0;
       while (count < left && rows < ROWS_PER_DELIVERY) rows += rowsIn(sealed[count++] as Batch);

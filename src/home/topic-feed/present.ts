@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { id, pageOf } from "../../platform/fields.ts";
+import { author, id, named, pageOf } from "../../platform/fields.ts";
 import { toBytes } from "../../platform/http/join-bytes.ts";
-import { author, named } from "../../qa/fields.ts";
 import { pushMembers } from "../sections.ts";
 import type { QuestionChoice, Reason } from "./order.ts";
 import type { TopicFeedPage } from "./topic-feed.ts";

@@ -4,6 +4,7 @@ import { forEachVisible } from "../../permissions/visible.ts";
 import type { ReadKey } from "../../platform/cache/batched-reader.ts";
 import type { Cache } from "../../platform/cache/cache.ts";
 import type { Clock } from "../../platform/clock.ts";
+import { tally } from "../../platform/collections.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { Patience } from "../../platform/deadline.ts";
 import type { Paging } from "../../platform/keyset.ts";
@@ -47,14 +48,13 @@ const SUGGESTED_TOPICS = 8;
 const SUGGESTING_QUESTIONS = 30;
 
 async function suggestTopics(caller: AsPerson, { sources: { lists } }: Order): Promise<string[]> {
-  const counts = new Map<string, number>();
-  let seen = 0;
-  await forEachVisible(caller, lists[0] ?? [], ({ topics }) => {
-    for (const topic of topics) counts.set(topic, (counts.get(topic) ?? 0) + 1);
-    return topics.length === 0 || ++seen < SUGGESTING_QUESTIONS;
-  });
-  return [...counts]
-    .sort((a, b) => b[1] - a[1])
+  const ofEach: string[][] = [];
+  await forEachVisible(
+    caller,
+    lists[0] ?? [],
+    ({ topics }) => topics.length === 0 || ofEach.push(topics) < SUGGESTING_QUESTIONS,
+  );
+  return tally(ofEach.flat())
     .slice(0, SUGGESTED_TOPICS)
     .map(([topic]) => topic);
 }

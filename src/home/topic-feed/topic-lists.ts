@@ -81,7 +81,7 @@ function newestAcross({ org, viewer }: AsPerson, topics: string[]): RawBuilder<u
     select question as id, json_agg(wanted) as topics from (
       select wanted, tagged.* from unnest(${topics}::text[]) as wanted, lateral (
         select question, created_at from question_topics
-        where org = ${org} and topic = wanted and (space = ${anyOf(viewer.readableSpaces())}) is true
+        where org = ${org} and topic = wanted and (space = ${anyOf(viewer.spacesAs("reader"))}) is true
         order by created_at desc, question desc limit ${FIRST_DEPTH}
       ) as tagged order by created_at desc, question desc limit ${RECENT}
     ) as newest group by question`;

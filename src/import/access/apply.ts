@@ -28,8 +28,7 @@ async function targetsOf<
   lines: Line[],
   revokes: (line: Line) => unknown,
 ): Promise<Target<Line>[]> {
-  const linesById = new Map<string, Line[]>();
-  for (const line of lines) linesById.getOrInsert(line[kind] as string, []).push(line);
+  const linesById = Map.groupBy(lines, (line) => line[kind] as string);
   const rows = await transaction
     .selectFrom(TABLE_OF[kind] as "spaces")
     .selectAll()

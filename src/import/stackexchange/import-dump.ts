@@ -1,4 +1,4 @@
-import { counted } from "../../platform/counted.ts";
+import { counted, inDigits } from "../../platform/counted.ts";
 import { id } from "../../platform/fields.ts";
 import { MAX_IMPORTED_BATCH } from "../../qa/importing/records.ts";
 import { inBatches } from "../batches.ts";
@@ -45,9 +45,9 @@ export async function importDump(
   for (const [list, noun, total] of lists) {
     const batches = inBatches(entries[list](), MAX_IMPORTED_BATCH);
     const onSent = (sent: number): void =>
-      progress.update(`Sent ${counted(sent, noun)} of ${total.toLocaleString("en-US")}`);
+      progress.update(`Sent ${counted(sent, noun)} of ${inDigits(total)}`);
     changed +=
       (await sendInOrder(service, { noun, columns: [], endpoint: { path, list } }, batches, onSent)) ?? 0;
   }
-  return `Imported ${contents} into the space ${space}. New or changed: ${changed.toLocaleString("en-US")}.`;
+  return `Imported ${contents} into the space ${space}. New or changed: ${inDigits(changed)}.`;
 }

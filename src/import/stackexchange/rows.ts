@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Clock } from "../../platform/clock.ts";
-import { pastTime } from "../../platform/fields.ts";
+import { pastTime, unlessBlank } from "../../platform/fields.ts";
 import { title, topic } from "../../qa/fields.ts";
 import { MAX_IMPORTED_BODY } from "../../qa/importing/records.ts";
 
@@ -8,10 +8,6 @@ const whole = z
   .string("is missing")
   .regex(/^-?\d{1,15}$/, "is not a whole number")
   .transform(Number);
-
-function optional<Schema extends z.ZodType>(schema: Schema) {
-  return z.preprocess((value) => value || undefined, schema.optional());
-}
 
 const text = z.string("is missing").max(MAX_IMPORTED_BODY, `is longer than ${MAX_IMPORTED_BODY} characters`);
 
@@ -35,8 +31,8 @@ export function rowSchemas(clock: Clock) {
     Score: whole,
     Body: text.default(""),
     CreationDate: time,
-    LastEditDate: optional(time),
-    OwnerUserId: optional(whole),
+    LastEditDate: unlessBlank(time),
+    OwnerUserId: unlessBlank(whole),
   };
   return {
     posts: z.discriminatedUnion(
@@ -47,22 +43,28 @@ export function rowSchemas(clock: Clock) {
           PostTypeId: z.literal("1"),
           Title: z.string("is missing").pipe(title),
           Tags: tags,
-          AcceptedAnswerId: optional(whole),
-          ClosedDate: optional(time),
-          LastActivityDate: optional(time),
+          AcceptedAnswerId: unlessBlank(whole),
+          ClosedDate: unlessBlank(time),
+          LastActivityDate: unlessBlank(time),
         }),
         z.object({ ...post, PostTypeId: z.literal("2"), ParentId: whole }),
       ],
       "is not a kind of post",
     ),
     users: z.object({ Id: whole, DisplayName: z.string().trim().max(300).default("") }),
-    comments: z.object({ Id: whole, PostId: whole, Text: text, CreationDate: time, UserId: optional(whole) }),
+    comments: z.object({
+      Id: whole,
+      PostId: whole,
+      Text: text,
+      CreationDate: time,
+      UserId: unlessBlank(whole),
+    }),
     votes: z.object({ PostId: whole, VoteTypeId: whole }),
     postlinks: z.object({
       PostId: whole,
       RelatedPostId: whole,
       LinkTypeId: whole,
-      CreationDate: optional(time),
+      CreationDate: unlessBlank(time),
     }),
   };
 }

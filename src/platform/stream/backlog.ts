@@ -53,7 +53,7 @@ export function tableBacklog(db: Db): Backlog {
     },
     async *read(topic, from, to) {
       const end = to.get(0) ?? 0;
-      for (let next = from.get(0) ?? 0; next < end; ) {
+      for (let next = from.get(0) ?? 0; next < end;) {
         const rows = await readAfter(db, topic, next - 1);
         yield rows.filter(({ position }) => position < end).map(({ value }) => value);
         next = (rows.at(-1)?.position ?? end) + 1;

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { sql } from "kysely";
 import type { Edit } from "../../catalog/rows.ts";
+import { writtenItem } from "../../catalog/rows.ts";
 import { ANONYMOUS } from "../../catalog/tombstones.ts";
 import { anyOf, jsonb, upsertRows } from "../../platform/database/database.ts";
 import { itemRef } from "../../platform/item-ref.ts";
@@ -33,19 +34,9 @@ async function writeItems(importing: Importing, questions: Question[]): Promise<
       if (stored && isDeepStrictEqual(stored, { ...stored, ...heading })) return undefined;
       changed.push(id);
       if (stored) return { ...stored, ...heading };
-      return {
-        ...heading,
-        ref: itemRef("question", id),
-        url: questionPath(organisationId, id),
-        space,
-        author: authorOf(question) ?? ANONYMOUS,
-        parent: null,
-        restricted_to: null,
-        status: "current",
-        deleted: false,
-        created_at: new Date(createdAt),
-        published_at: null,
-      };
+      const place = { ref: itemRef("question", id), url: questionPath(organisationId, id), space };
+      const author = authorOf(question) ?? ANONYMOUS;
+      return { ...writtenItem({ ...place, ...heading, author }, new Date(createdAt)), ...heading };
     },
   });
   await editQuestionItems(importing, questions.map(editOf));

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { id } from "../../platform/fields.ts";
-import { author, named } from "../fields.ts";
+import { author, id, named } from "../../platform/fields.ts";
 import type { Direction } from "../tables.ts";
 import { confidence } from "../wilson.ts";
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Guards } from "../../identity/guards.ts";
-import { id, pageOf, pagingQuery } from "../../platform/fields.ts";
+import { id, named, pageOf, pagingQuery } from "../../platform/fields.ts";
 import { API, type Route, route } from "../../platform/http/route.ts";
-import { named } from "../fields.ts";
 import { countUnread, listInbox, markInboxRead, notificationId, notificationSchema } from "../inbox.ts";
 import { ledgerLine, listWritten, profileSchema, readLedger, readProfile, writtenPost } from "../profiles.ts";
 import type { Qa } from "../qa.ts";

@@ -5,7 +5,7 @@ import { audit } from "../../audit/audit.ts";
 import type { AsPerson } from "../../permissions/permissions.ts";
 import { requireRole, requireVisible } from "../../permissions/visible.ts";
 import { anyOf } from "../../platform/database/database.ts";
-import { id } from "../../platform/fields.ts";
+import { named } from "../../platform/fields.ts";
 import { cutPage, type Page, type Paging, readCursor } from "../../platform/keyset.ts";
 import { notFound } from "../../platform/problem.ts";
 import { pointsNeeded, requirePrivilege } from "../../qa/privileges.ts";
@@ -17,7 +17,7 @@ import { type Decision, type SuggestedThresholds, suggestThresholds } from "./th
 export const queuedPair = z.object({
   question: questionLink,
   original: questionLink,
-  space: z.object({ id, name: z.string() }),
+  space: named,
   similarity: z.number(),
 });
 export type QueuedPair = z.infer<typeof queuedPair>;
@@ -26,9 +26,7 @@ export type QueuedPair = z.infer<typeof queuedPair>;
 export async function moderatedSpaces(qa: Qa, caller: AsPerson): Promise<string[]> {
   const { org, viewer } = caller;
   const points = await qa.reputationOf(org, viewer.person.id);
-  return viewer
-    .readableSpaces()
-    .filter((space) => viewer.holds("writer", space) && points >= pointsNeeded(caller, "close", space));
+  return viewer.spacesAs("writer").filter((space) => points >= pointsNeeded(caller, "close", space));
 }
 
 /** Whether the two lead to one question, or the later is closed as a duplicate of the earlier. */
@@ -107,7 +105,7 @@ export async function readSuggestedThresholds(
   const { rows } = await sql<Decision>`
     select similarity, merged from (
       select similarity, dismissed, ${isMerged(org)} as merged from duplicate_pairs as pair
-      where org = ${org} and space = ${anyOf(viewer.readableSpaces())}
+      where org = ${org} and space = ${anyOf(viewer.spacesAs("reader"))}
     ) as pairs where dismissed or merged`.execute(db);
   return suggestThresholds(rows);
 }

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { z } from "zod";
 import type { AsPerson } from "../../permissions/permissions.ts";
 import { within } from "../../platform/deadline.ts";
-import { id, pagingQuery, text } from "../../platform/fields.ts";
+import { id, named, pagingQuery, text } from "../../platform/fields.ts";
 import type { Page } from "../../platform/keyset.ts";
 import { cutRanked, MAX_QUERY_LENGTH, notShownBefore } from "../finding.ts";
 import type { Document } from "../reading/document.ts";
@@ -31,7 +31,7 @@ export const similarQuestion = z.object({
   id,
   title: z.string(),
   url: z.string(),
-  space: z.object({ id, name: z.string() }),
+  space: named,
   similarity: z.number(),
   band: z.enum(["same", "review", "new"]),
 });

@@ -34,9 +34,7 @@ async function readPending(db: Db, condition: typeof UNCHECKED): Promise<Map<str
       select org, ref, title, space, meaning from search_documents
       where org = waiting.org and ${condition} order by number limit ${BATCH}
     ) as pending`.execute(db);
-  const byOrg = new Map<string, Pending[]>();
-  for (const row of rows) byOrg.getOrInsert(row.org, []).push(row);
-  return byOrg;
+  return Map.groupBy(rows, ({ org }) => org);
 }
 
 /** A title that changed meanwhile stays pending. */
@@ -127,7 +125,7 @@ async function replacePairs(
 /** Gives new titles their vectors, and then compares them with earlier questions. */
 export async function followUp(search: Search, stopped: AbortSignal): Promise<void> {
   const { db, model } = search;
-  for (let isBusy = true; isBusy && !stopped.aborted; ) {
+  for (let isBusy = true; isBusy && !stopped.aborted;) {
     const toEmbed = model ? await readPending(db, WITHOUT_MEANING) : new Map<string, Pending[]>();
     for (const [org, questions] of toEmbed) if (model) await embed(db, model, org, questions);
     const toCheck = await readPending(db, UNCHECKED);

@@ -131,7 +131,7 @@ async function indexSources(
 
 /** Reads the items under the index's lock, so that two workers never write an older state over a newer one. */
 async function indexItems(db: Db, org: string, refs: ItemRef[], now: number): Promise<void> {
-  for (let left = refs; left.length > 0; ) {
+  for (let left = refs; left.length > 0;) {
     const wanted = left;
     left = [];
     await writeIndex(db, org, async (transaction, version) => {

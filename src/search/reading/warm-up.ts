@@ -10,7 +10,7 @@ const MAX = { words: 300_000, postings: 4_000_000, documents: 250_000 };
 async function readField(index: OpenIndex, vocabulary: Vocabulary): Promise<void> {
   const size = await index.measure(vocabulary.field);
   if (size.words > MAX.words || size.postings > MAX.postings) return;
-  for (let after = ""; index.isInUse; ) {
+  for (let after = ""; index.isInUse;) {
     const page = vocabulary.pageAfter(after, PER_READ.words);
     await index.needLists([page]);
     for (const term of page.terms) vocabulary.file(term);

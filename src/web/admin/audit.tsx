@@ -11,10 +11,10 @@ import {
 } from "../../admin/audit-log.ts";
 import { visibleTitles } from "../../admin/pages.ts";
 import { readNames } from "../../admin/subjects.ts";
+import { unlessBlank } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import { itemRef } from "../../platform/item-ref.ts";
 import { Field } from "../components.tsx";
-import { unlessBlank } from "../forms.ts";
 import { orgPath } from "../paths.ts";
 import { html } from "../responses.ts";
 import { Changes, linesOf, subjectsIn } from "./audit-changes.tsx";

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { AdminServices } from "../../admin/authority.ts";
 import type { Credentials } from "../../identity/credentials.ts";
-import { administersAnySpace } from "../../identity/guards.ts";
 import type { Clock } from "../../platform/clock.ts";
 import { id } from "../../platform/fields.ts";
 import type { Guard } from "../../platform/http/route.ts";
@@ -24,7 +23,7 @@ export function adminPageGuards(services: PageGuardServices): AdminPageServices[
       audience: "a signed-in admin or space admin",
       async admit(context) {
         const caller = await signedIn.admit(context);
-        if (caller.viewer.person.admin || administersAnySpace(caller.viewer)) return caller;
+        if (caller.viewer.person.admin || caller.viewer.administersAnySpace) return caller;
         throw new Problem(403, "This page is for admins and space admins.");
       },
     },

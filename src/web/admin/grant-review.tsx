@@ -2,6 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Affected, GrantImpact } from "../../admin/grant-impact.ts";
 import type { NameOf } from "../../admin/subjects.ts";
 import { type Grant, ROLES, type Role } from "../../catalog/records.ts";
+import { inDigits } from "../../platform/counted.ts";
 import { Notice } from "../components.tsx";
 import type { SignedIn } from "../guards.ts";
 import { inWords } from "./common.ts";
@@ -37,8 +38,7 @@ function Figure({
 }): JSX.Element {
   return (
     <div class={of.count > 0 ? `figure ${tone}` : "figure"}>
-      <strong>{of.count.toLocaleString("en-GB")}</strong>{" "}
-      <span>{of.count === 1 ? `person ${one}` : `people ${many}`}</span>
+      <strong>{inDigits(of.count)}</strong> <span>{of.count === 1 ? `person ${one}` : `people ${many}`}</span>
       <small>
         {someOf(
           of.some.map(({ name }) => name),

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { changeGroup, createGroup, groupQuery, listGroups, removeGroup } from "../../admin/groups.ts";
 import { recordName } from "../../catalog/records.ts";
-import { id } from "../../platform/fields.ts";
+import { inDigits } from "../../platform/counted.ts";
+import { id, unlessBlank } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
-import { unlessBlank } from "../forms.ts";
 import { orgPath } from "../paths.ts";
 import { html, redirect } from "../responses.ts";
 import { ADMIN, type AdminPageServices, FORM, params, ROWS, recordPath, savedQuery } from "./common.ts";
@@ -52,7 +52,7 @@ export function groupRoutes(services: AdminPageServices): Route[] {
                 Group: ({ id, name }) => (
                   <Entity name={name} detail={id} href={recordPath(caller, "group", id)} />
                 ),
-                Members: ({ memberCount }) => memberCount.toLocaleString("en-GB"),
+                Members: ({ memberCount }) => inDigits(memberCount),
                 "Managed by": managerName,
               }}
             />

@@ -9,9 +9,9 @@ import {
   newKeySchema,
   revokeKey,
 } from "../../identity/keys.ts";
+import { unlessBlank } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import { Field, Notice, RelativeTime } from "../components.tsx";
-import { unlessBlank } from "../forms.ts";
 import type { SignedIn } from "../guards.ts";
 import { orgPath } from "../paths.ts";
 import { html, redirect } from "../responses.ts";

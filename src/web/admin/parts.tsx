@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { type NamedSubject, subjectId } from "../../admin/subjects.ts";
+import { inDigits } from "../../platform/counted.ts";
 import { Avatar, Field, Notice } from "../components.tsx";
 import type { SignedIn } from "../guards.ts";
 import { recordPath } from "./common.ts";
@@ -118,7 +119,7 @@ export function Subject({ of, caller }: { of: NamedSubject; caller?: SignedIn })
 
 export function someOf(names: string[], total = names.length, shown = 8): string {
   const rest = total - Math.min(shown, names.length);
-  return names.slice(0, shown).join(", ") + (rest > 0 ? ` and ${rest.toLocaleString("en-GB")} more` : "");
+  return names.slice(0, shown).join(", ") + (rest > 0 ? ` and ${inDigits(rest)} more` : "");
 }
 
 export const restrictionText = (subjects: NamedSubject[]): string =>

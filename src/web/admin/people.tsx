@@ -9,10 +9,10 @@ import {
   peopleQuery,
   readPerson,
 } from "../../admin/people.ts";
-import { id } from "../../platform/fields.ts";
+import { id, unlessBlank } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import { HiddenFields } from "../components.tsx";
-import { checkbox, unlessBlank } from "../forms.ts";
+import { checkbox } from "../forms.ts";
 import { orgPath } from "../paths.ts";
 import { EraseDialog } from "../privacy/erase.tsx";
 import { html, redirect } from "../responses.ts";

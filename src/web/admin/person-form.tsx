@@ -2,9 +2,9 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { z } from "zod";
 import type { PersonSummary } from "../../admin/people.ts";
 import { recordName } from "../../catalog/records.ts";
-import { text } from "../../platform/fields.ts";
+import { text, unlessBlank } from "../../platform/fields.ts";
 import { Field } from "../components.tsx";
-import { checkbox, unlessBlank } from "../forms.ts";
+import { checkbox } from "../forms.ts";
 import { Check, NameField } from "./parts.tsx";
 
 export const personForm = z.strictObject({

@@ -10,9 +10,8 @@ import {
 } from "../../admin/spaces.ts";
 import { recordName } from "../../catalog/records.ts";
 import { counted } from "../../platform/counted.ts";
-import { id } from "../../platform/fields.ts";
+import { id, unlessBlank } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
-import { unlessBlank } from "../forms.ts";
 import { orgPath } from "../paths.ts";
 import { html, redirect } from "../responses.ts";
 import { ADMIN, type AdminPageServices, FORM, params, ROWS, recordPath } from "./common.ts";

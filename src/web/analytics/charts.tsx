@@ -1,6 +1,7 @@
 import type * as PlotLibrary from "@observablehq/plot";
 import { raw } from "hono/html";
 import type { JSX } from "hono/jsx/jsx-runtime";
+import { inDigits } from "../../platform/counted.ts";
 
 type Plot = typeof PlotLibrary;
 
@@ -40,11 +41,10 @@ async function Chart({
 
 const COLOURS = ["var(--accent)", "var(--success)"];
 
-export const number = (value: number): string => value.toLocaleString("en-GB");
 export const percent = (value: number | null): string =>
   value === null ? "–" : value.toLocaleString("en-GB", { style: "percent", maximumFractionDigits: 1 });
 
-const wholeNumbers = (value: number): string => (Number.isInteger(value) ? number(value) : "");
+const wholeNumbers = (value: number): string => (Number.isInteger(value) ? inDigits(value) : "");
 const dayAndMonth = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
 const monthAndYear = new Intl.DateTimeFormat("en-GB", { month: "short", year: "numeric", timeZone: "UTC" });
 const MAX_DAYS_WITH_DOTS = 100;
@@ -58,7 +58,7 @@ interface DaysProps<Row> {
 
 export function ByDay<Row extends { day: string }>({ rows, lines, isShare }: DaysProps<Row>): JSX.Element {
   const series = Object.entries(lines);
-  const format = (value: number | null) => (isShare ? percent(value) : number(value ?? 0));
+  const format = (value: number | null) => (isShare ? percent(value) : inDigits(value ?? 0));
   const x = (row: Row) => new Date(row.day);
   const highest = Math.max(...series.flatMap(([, y]) => rows.map((row) => y(row) ?? 0)));
   const dates = rows.length > 366 ? monthAndYear : dayAndMonth;
@@ -125,7 +125,7 @@ export function Bars({ bars }: { bars: { name: string; value: number }[] }): JSX
           plot.text(bars, {
             x: "value",
             y: "name",
-            text: ({ value }) => number(value),
+            text: ({ value }) => inDigits(value),
             dx: 6,
             textAnchor: "start",
           }),

@@ -13,15 +13,14 @@ import {
 } from "../../analytics/reports/reports.ts";
 import { reportableSpaces } from "../../analytics/reports/scope.ts";
 import { LEAST_CROWD } from "../../analytics/thresholds.ts";
-import { id } from "../../platform/fields.ts";
+import { inDigits } from "../../platform/counted.ts";
+import { id, unlessBlank } from "../../platform/fields.ts";
 import { type Guard, type Route, route } from "../../platform/http/route.ts";
 import { AdminFrame } from "../admin/frame.tsx";
-import { Field, HiddenFields, Notice } from "../components.tsx";
-import { unlessBlank } from "../forms.ts";
+import { Field, HiddenFields, Notice, Options } from "../components.tsx";
 import type { SignedIn } from "../guards.ts";
 import { ORG, orgPath } from "../paths.ts";
 import { html } from "../responses.ts";
-import { number } from "./charts.tsx";
 import { PANELS } from "./panels.tsx";
 import { Panel } from "./parts.tsx";
 
@@ -53,7 +52,6 @@ interface PageProps {
 }
 
 function Filters({ caller, query, reporter }: PageProps): JSX.Element {
-  const spaces = reportableSpaces(caller).sort((a, b) => a.name.localeCompare(b.name));
   return (
     <form class="filters" action={orgPath(caller, PATH)}>
       <HiddenFields values={{ tab: query.tab }} />
@@ -66,11 +64,7 @@ function Filters({ caller, query, reporter }: PageProps): JSX.Element {
       <Field label="Space">
         <select name="space">
           <option value="">All of yours</option>
-          {spaces.map(({ id, name }) => (
-            <option value={id} selected={id === query.space}>
-              {name}
-            </option>
-          ))}
+          <Options of={reportableSpaces(caller)} selected={query.space} />
         </select>
       </Field>
       <button type="submit">Show</button>
@@ -97,9 +91,9 @@ async function ReportPanel<Name extends ReportName>({
 function LeftOut({ items }: { items: number }): JSX.Element {
   return (
     <Notice>
-      Reading of {number(items)} {items === 1 ? "item" : "items"} is left out for the days on which fewer than{" "}
-      {LEAST_CROWD} people had access, because counts would tell what each of them read. Counting starts the
-      day after more people get access.
+      Reading of {inDigits(items)} {items === 1 ? "item" : "items"} is left out for the days on which fewer
+      than {LEAST_CROWD} people had access, because counts would tell what each of them read. Counting starts
+      the day after more people get access.
     </Notice>
   );
 }

@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { number } from "./charts.tsx";
+import { inDigits } from "../../platform/counted.ts";
 
 interface FiguresProps<Row> {
   rows: Row[];
@@ -11,7 +11,7 @@ interface FiguresProps<Row> {
 
 export function Figures<Row>({ rows, columns, empty }: FiguresProps<Row>): JSX.Element {
   if (rows.length === 0) return <p class="nothing">{empty}</p>;
-  const shown = (value: Child): Child => (typeof value === "number" ? number(value) : value);
+  const shown = (value: Child): Child => (typeof value === "number" ? inDigits(value) : value);
   const classOf = (index: number) => (index > 0 ? "number" : undefined);
   return (
     <table class="report">
@@ -43,7 +43,7 @@ export function Totals({ totals }: { totals: Record<string, number | string> }):
       {Object.entries(totals).map(([name, value]) => (
         <div>
           <dt>{name}</dt>
-          <dd>{typeof value === "number" ? number(value) : value}</dd>
+          <dd>{typeof value === "number" ? inDigits(value) : value}</dd>
         </div>
       ))}
     </dl>

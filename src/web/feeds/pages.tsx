@@ -6,10 +6,12 @@ import { followedPeople, followedTopics, followPerson, followTopic } from "../..
 import type { Feeds } from "../../following/routes.ts";
 import type { Home } from "../../home/home.ts";
 import { UNKNOWN_AUTHOR } from "../../permissions/item-index.ts";
+import { orgIdOf } from "../../permissions/permissions.ts";
+import { inDigits } from "../../platform/counted.ts";
+import type { Named } from "../../platform/fields.ts";
 import { id, pagingQuery } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import type { Paging } from "../../platform/keyset.ts";
-import type { Named } from "../../qa/fields.ts";
 import { EmptyState } from "../components.tsx";
 import { readForm } from "../forms.ts";
 import type { PageGuards, SignedIn } from "../guards.ts";
@@ -28,8 +30,6 @@ const SUGGESTED_PEOPLE = 5;
 const LISTED_PEOPLE = 50;
 
 const followingPageQuery = followingQuery.extend({ people: z.literal("all").optional() });
-
-const orgIdOf = ({ resident }: SignedIn): string => resident.access.organisation.id;
 
 function FollowList(props: {
   caller: SignedIn;
@@ -155,7 +155,7 @@ async function followingPage(
           <FollowList caller={caller} title="People you follow" kind="person" listed={listed} followed />
           {listed.length < followed.length && (
             <a href={orgPath(caller, "/feed/following", { sort: query.sort, people: "all" })}>
-              Show all {followed.length.toLocaleString("en")}
+              Show all {inDigits(followed.length)}
             </a>
           )}
         </aside>

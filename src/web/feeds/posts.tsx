@@ -9,6 +9,7 @@ import {
   readPost,
 } from "../../following/posts.ts";
 import type { Feeds } from "../../following/routes.ts";
+import { inDigits } from "../../platform/counted.ts";
 import { id } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import { Field, RelativeTime } from "../components.tsx";
@@ -24,10 +25,7 @@ import { html, redirect } from "../responses.ts";
 export function PostForm({ draft }: { draft: Draft }): JSX.Element {
   return (
     <DraftForm draft={draft}>
-      <Field
-        label="Your post"
-        hint={`Plain text, up to ${MAX_POST_LENGTH.toLocaleString("en-GB")} characters.`}
-      >
+      <Field label="Your post" hint={`Plain text, up to ${inDigits(MAX_POST_LENGTH)} characters.`}>
         <TextArea name="body" text={draft.fields.body} rows={3} required />
       </Field>
       <SpaceField draft={draft} hint="Your followers see it if they may read the space." />

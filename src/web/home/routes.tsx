@@ -7,6 +7,7 @@ import { homeQuery } from "../../home/routes.ts";
 import type { Teams } from "../../home/teams.ts";
 import type { Ingest } from "../../ingest/ingest.ts";
 import { setLike } from "../../ingest/likes.ts";
+import { orgIdOf } from "../../permissions/permissions.ts";
 import { requireVisible } from "../../permissions/visible.ts";
 import type { Clock } from "../../platform/clock.ts";
 import { within } from "../../platform/deadline.ts";
@@ -72,7 +73,7 @@ export function homePageRoutes(services: Services, sections: HomeSection[]): Rou
           hidden && own.hidden?.has(itemRef("page", hidden))
             ? await requireVisible(caller, "page", hidden).catch(() => undefined)
             : undefined;
-        const orgId = caller.resident.access.organisation.id;
+        const orgId = orgIdOf(caller);
         const list = listHtml({ orgId, page, narrowing, liked: own.liked, justHidden, now: clock() });
         return renderedHtml(joinBytes([before].concat(list, between, ...further, after)));
       },

@@ -3,7 +3,8 @@ import { z } from "zod";
 import { shortHash } from "../../home/cursor.ts";
 import type { Marks } from "../../home/marks.ts";
 import type { AsPerson } from "../../permissions/permissions.ts";
-import { requireRole } from "../../permissions/visible.ts";
+import { namedSpaces, requireRole } from "../../permissions/visible.ts";
+import type { Named } from "../../platform/fields.ts";
 import { id } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import { EmptyState, FollowForm } from "../components.tsx";
@@ -14,14 +15,10 @@ import { ORG, orgPath, returnPath } from "../paths.ts";
 import { html, redirect } from "../responses.ts";
 
 const MAX_LISTED = 200;
-const { compare } = new Intl.Collator("en", { numeric: true });
 
 /** The spaces that the person may read and that home pages draw on, by name. */
-export function spacesOf({ viewer, resident: { access } }: AsPerson): { id: string; name: string }[] {
-  return viewer
-    .readableSpaces()
-    .flatMap((id) => (access.excludedSpaces.has(id) ? [] : (access.spaces.get(id) ?? [])))
-    .sort((a, b) => compare(a.name, b.name));
+export function spacesOf(caller: AsPerson): Named[] {
+  return namedSpaces(caller, "reader").filter(({ id }) => !caller.resident.access.excludedSpaces.has(id));
 }
 
 export function FollowButton(props: {

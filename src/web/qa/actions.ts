@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { id } from "../../platform/fields.ts";
+import { id, unlessBlank } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import { accept } from "../../qa/accepting.ts";
 import { answerBody } from "../../qa/fields.ts";
@@ -7,7 +7,7 @@ import { answer } from "../../qa/posting.ts";
 import { POST_KINDS } from "../../qa/posts.ts";
 import type { Qa } from "../../qa/qa.ts";
 import { vote } from "../../qa/voting.ts";
-import { readForm, unlessBlank } from "../forms.ts";
+import { readForm } from "../forms.ts";
 import type { PageGuards } from "../guards.ts";
 import { ORG } from "../paths.ts";
 import { redirect } from "../responses.ts";

@@ -1,10 +1,12 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { z } from "zod";
+import { namedSpaces } from "../../permissions/visible.ts";
+import type { Named } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
-import { type Named, newQuestion, topics } from "../../qa/fields.ts";
+import { newQuestion, topics } from "../../qa/fields.ts";
 import { ask } from "../../qa/posting.ts";
 import type { Qa } from "../../qa/qa.ts";
-import { EmptyState, Field } from "../components.tsx";
+import { EmptyState, Field, Options } from "../components.tsx";
 import type { PageGuards, Visitor } from "../guards.ts";
 import { ORG, orgPath } from "../paths.ts";
 import { html } from "../responses.ts";
@@ -27,12 +29,8 @@ export const typedTopics = z
   .transform((text): unknown => splitTopics(text))
   .pipe(topics);
 
-export function writableSpaces(visitor: Visitor | undefined): Named[] {
-  if (!visitor?.viewer) return [];
-  const { viewer, resident } = visitor;
-  return [...resident.access.spaces.values()]
-    .filter(({ id }) => viewer.holds("writer", id))
-    .sort((a, b) => a.name.localeCompare(b.name));
+export function writableSpaces(visitor: Visitor): Named[] {
+  return visitor.viewer ? namedSpaces(visitor, "writer") : [];
 }
 
 export function SpaceField({
@@ -49,11 +47,7 @@ export function SpaceField({
     <Field label="Space" hint={hint}>
       <select name="space" required>
         {!isOnlyChoice && <option value="">Choose a space</option>}
-        {spaces.map(({ id, name }) => (
-          <option value={id} selected={id === fields.space}>
-            {name}
-          </option>
-        ))}
+        <Options of={spaces} selected={fields.space} />
       </select>
     </Field>
   );

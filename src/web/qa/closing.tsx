@@ -1,13 +1,12 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { z } from "zod";
-import { id } from "../../platform/fields.ts";
+import { id, unlessBlank } from "../../platform/fields.ts";
 import { percentDecoded, type Route, route } from "../../platform/http/route.ts";
 import { CLOSE_REASONS, closeRequest, VOTES_TO_CLOSE, voteToClose, voteToReopen } from "../../qa/closing.ts";
 import { requirePost } from "../../qa/posts.ts";
 import { requirePrivilege } from "../../qa/privileges.ts";
 import type { Qa } from "../../qa/qa.ts";
 import { Field } from "../components.tsx";
-import { unlessBlank } from "../forms.ts";
 import type { PageGuards } from "../guards.ts";
 import { ORG } from "../paths.ts";
 import { redirect } from "../responses.ts";

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
+import { inDigits } from "../../platform/counted.ts";
 import { MAX_BODY_LENGTH, MAX_TITLE_LENGTH, MAX_TOPICS } from "../../qa/fields.ts";
 import { Field, HiddenFields } from "../components.tsx";
 import type { Visitor } from "../guards.ts";
@@ -94,9 +95,7 @@ export function BodyField({
 
 function Preview({ text = "", topics }: { text?: string; topics: string[] }): JSX.Element {
   if (text.length > MAX_BODY_LENGTH) {
-    return (
-      <p class="muted">This is over the limit of {MAX_BODY_LENGTH.toLocaleString("en-GB")} characters.</p>
-    );
+    return <p class="muted">This is over the limit of {inDigits(MAX_BODY_LENGTH)} characters.</p>;
   }
   return text.trim() ? (
     <Markdown text={text} topics={topics} />

@@ -1,6 +1,5 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { administersAnySpace } from "../../identity/guards.ts";
 import { pagingQuery } from "../../platform/fields.ts";
 import type { Page } from "../../platform/keyset.ts";
 import { countUnread, MAX_UNREAD } from "../../qa/inbox.ts";
@@ -88,7 +87,7 @@ async function menuOf(qa: Qa, visitor: Visitor): Promise<[path: string, label: C
     ...lists,
     entry("/inbox", <>Inbox {count}</>),
     [profilePath(visitor, visitor.viewer.person.id), "Your profile"],
-    ...(administersAnySpace(visitor.viewer) ? [entry("/flags", "Flags")] : []),
+    ...(visitor.viewer.administersAnySpace ? [entry("/flags", "Flags")] : []),
     ...(mergeable.length > 0 ? [entry("/duplicates", "Duplicates")] : []),
     entry("/deleted", "Deleted"),
   ];

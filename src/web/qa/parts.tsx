@@ -1,6 +1,6 @@
 import { raw } from "hono/html";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { Named } from "../../qa/fields.ts";
+import type { Named } from "../../platform/fields.ts";
 import type { Visitor } from "../guards.ts";
 import { Layout } from "../layout.tsx";
 import { renderMarkdown } from "./markdown.ts";

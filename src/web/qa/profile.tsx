@@ -2,7 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { z } from "zod";
 import type { Privilege } from "../../catalog/privilege-settings.ts";
 import type { Marks } from "../../home/marks.ts";
-import { counted } from "../../platform/counted.ts";
+import { counted, inDigits } from "../../platform/counted.ts";
 import { id } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import type { Page } from "../../platform/keyset.ts";
@@ -163,7 +163,7 @@ export function profileRoute(qa: Qa, { signedIn: guard }: PageGuards, marks: Mar
               ([label, count]) => (
                 <div>
                   <dt>{label}</dt>
-                  <dd>{count.toLocaleString("en-GB")}</dd>
+                  <dd>{inDigits(count)}</dd>
                 </div>
               ),
             )}

@@ -1,6 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { z } from "zod";
 import type { Marks } from "../../home/marks.ts";
+import { tally } from "../../platform/collections.ts";
 import { counted } from "../../platform/counted.ts";
 import { id } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
@@ -59,12 +60,8 @@ function QuestionEntry({
 
 /** The other topics of the listed questions, the most frequent first. */
 function relatedTopics(questions: QuestionSummary[], chosen: string[]): string[] {
-  const counts = new Map<string, number>();
-  for (const topic of questions.flatMap(({ topics }) => topics)) {
-    if (!chosen.includes(topic)) counts.set(topic, (counts.get(topic) ?? 0) + 1);
-  }
-  return [...counts]
-    .sort(([, a], [, b]) => b - a)
+  const others = questions.flatMap(({ topics }) => topics).filter((topic) => !chosen.includes(topic));
+  return tally(others)
     .slice(0, RELATED_TOPICS)
     .map(([topic]) => topic);
 }

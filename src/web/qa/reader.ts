@@ -10,7 +10,7 @@ export function asReader(visitor: Visitor): AsPerson {
 /** For lists. Where nothing is public, someone who is signed out is sent to sign in. */
 export function asBrowser(visitor: Visitor): AsPerson {
   const reader = asReader(visitor);
-  if (!visitor.viewer && reader.viewer.readableSpaces().length === 0)
+  if (!visitor.viewer && reader.viewer.spacesAs("reader").length === 0)
     throw new Problem(401, "Sign in first.");
   return reader;
 }

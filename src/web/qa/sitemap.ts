@@ -36,7 +36,7 @@ export function sitemapRoute({ db, config }: { db: Db; config: Config }, guards:
       const origin = publicOrigin(config, context);
       const listed = sql`items
         where org = ${org} and kind = 'question' and status = 'current' and not deleted
-          and space = ${anyOf(viewer.readableSpaces())}`;
+          and space = ${anyOf(viewer.spacesAs("reader"))}`;
 
       if (!part) {
         const { rows } = await sql<{

@@ -1,14 +1,14 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { z } from "zod";
-import { id, storableText } from "../../platform/fields.ts";
+import { namedSpaces } from "../../permissions/visible.ts";
+import { id, storableText, unlessBlank } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import type { Page } from "../../platform/keyset.ts";
 import { find, MAX_QUERY_LENGTH, searchQuery, suggest } from "../../search/finding.ts";
 import type { Hit } from "../../search/presenting.ts";
 import type { Marked } from "../../search/reading/highlights.ts";
 import type { Search } from "../../search/search.ts";
-import { EmptyState, WebLink } from "../components.tsx";
-import { unlessBlank } from "../forms.ts";
+import { EmptyState, Options, WebLink } from "../components.tsx";
 import type { PageGuards, SignedIn } from "../guards.ts";
 import { Layout } from "../layout.tsx";
 import { ORG, orgPath, webAddress } from "../paths.ts";
@@ -79,10 +79,6 @@ function Result({ caller, query, result }: { caller: SignedIn; query: PageQuery;
 }
 
 function SearchForm({ caller, query }: { caller: SignedIn; query: PageQuery }): JSX.Element {
-  const spaces = caller.viewer
-    .readableSpaces()
-    .flatMap((space) => caller.resident.access.spaces.get(space) ?? [])
-    .sort((a, b) => a.name.localeCompare(b.name));
   return (
     <form class="search-form" action={orgPath(caller, "/search")}>
       <input
@@ -105,11 +101,7 @@ function SearchForm({ caller, query }: { caller: SignedIn; query: PageQuery }): 
         </select>
         <select name="space" aria-label="Space">
           <option value="">All spaces</option>
-          {spaces.map(({ id, name }) => (
-            <option value={id} selected={id === query.space}>
-              {name}
-            </option>
-          ))}
+          <Options of={namedSpaces(caller, "reader")} selected={query.space} />
         </select>
         <input name="topic" value={query.topic} aria-label="Topic" placeholder="Any topic" />
       </div>

@@ -2,6 +2,7 @@ import type { Context } from "hono";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { z } from "zod";
 import { acting } from "../../audit/actor.ts";
+import { orgIdOf } from "../../permissions/permissions.ts";
 import type { Clock } from "../../platform/clock.ts";
 import { id } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
@@ -23,7 +24,7 @@ import { createPageGuards, type PageGuardServices, type SignedIn } from "../guar
 import { ORG, orgPath } from "../paths.ts";
 import { html, redirect } from "../responses.ts";
 import { linkUrl } from "./api.ts";
-import { callbackUrl, idOfOrganisation } from "./sessions.ts";
+import { callbackUrl } from "./sessions.ts";
 
 const PATH = "/admin/sign-in";
 
@@ -160,7 +161,7 @@ export function signInAdminRoutes(
     const notice = (
       <Notice tone="success">
         <Field label={`Send this link to ${user}`} hint={hint}>
-          <input readonly value={linkUrl(config, context, idOfOrganisation(caller), secret)} />
+          <input readonly value={linkUrl(config, context, orgIdOf(caller), secret)} />
         </Field>
       </Notice>
     );

@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import { z } from "zod";
 import { type Acting, acting, asOperator } from "../../audit/actor.ts";
-import { findOrganisation } from "../../catalog/organisations.ts";
+import { requireOrganisation } from "../../catalog/organisations.ts";
 import type { Guards } from "../../identity/guards.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Config } from "../../platform/config.ts";
@@ -100,8 +100,7 @@ export function signInApiRoutes(services: Services, oidc: Oidc): Route[] {
       status: 201,
       returns: linkSchema,
       async handle({ params, body, context }) {
-        const found = await findOrganisation(db, params.id);
-        if (!found) throw notFound("organisation");
+        const found = await requireOrganisation(db, params.id);
         return presentLink(context, found.id, asOperator(found.org), body);
       },
     }),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { orgIdOf } from "../../permissions/permissions.ts";
 import { type Clock, DAY, HOUR, MINUTE } from "../../platform/clock.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import { notFound, Problem } from "../../platform/problem.ts";
@@ -13,7 +14,7 @@ import { createPageGuards, type PageGuardServices, type Visitor } from "../guard
 import { Layout } from "../layout.tsx";
 import { ORG, orgPath } from "../paths.ts";
 import { html, redirect } from "../responses.ts";
-import { callbackUrl, endSession, idOfOrganisation, startSession } from "./sessions.ts";
+import { callbackUrl, endSession, startSession } from "./sessions.ts";
 
 /** The provider is asked again each working day. A link is hard to come by, so its session lasts. */
 const SESSION_LIFETIME = { provider: 12 * HOUR, link: 90 * DAY };
@@ -76,13 +77,7 @@ export function signInPageRoutes(services: PageGuardServices & { clock: Clock },
           callbackUrl(config, context, caller),
         );
         const held = new URLSearchParams({ ...attempt, next: next.length > MAX_NEXT_IN_COOKIE ? "" : next });
-        return attemptCookie.set(
-          redirect(url),
-          idOfOrganisation(caller),
-          String(held),
-          ATTEMPT_LIFETIME,
-          context,
-        );
+        return attemptCookie.set(redirect(url), orgIdOf(caller), String(held), ATTEMPT_LIFETIME, context);
       },
     }),
     route({
@@ -91,7 +86,7 @@ export function signInPageRoutes(services: PageGuardServices & { clock: Clock },
       summary: "Where the identity provider sends people back",
       guard,
       async handle({ caller, context }) {
-        const orgId = idOfOrganisation(caller);
+        const orgId = orgIdOf(caller);
         const held = new URLSearchParams(attemptCookie.read(context, orgId));
         const attempt = heldAttempt.safeParse(Object.fromEntries(held)).data;
         if (!attempt)

@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import type { Credentials } from "../../identity/credentials.ts";
+import { orgIdOf } from "../../permissions/permissions.ts";
 import type { Config } from "../../platform/config.ts";
 import { sessionCookie } from "../cookies.ts";
 import type { SignedIn, Visitor } from "../guards.ts";
@@ -10,8 +11,6 @@ interface Services {
   config: Config;
   credentials: Credentials;
 }
-
-export const idOfOrganisation = ({ resident }: Visitor): string => resident.access.organisation.id;
 
 export function callbackUrl(config: Config, context: Context, visitor: Visitor): string {
   return publicOrigin(config, context) + orgPath(visitor, "/sign-in/callback");
@@ -44,7 +43,7 @@ export async function startSession(
   });
   return sessionCookie(config).set(
     redirect(returnPath(visitor, next)),
-    idOfOrganisation(visitor),
+    orgIdOf(visitor),
     secret,
     lifetimeMs,
     context,
@@ -53,5 +52,5 @@ export async function startSession(
 
 export async function endSession({ config, credentials }: Services, visitor: Visitor): Promise<Response> {
   if (visitor.viewer) await credentials.revoke(visitor.credential);
-  return sessionCookie(config).clear(redirect(orgPath(visitor, "/sign-in")), idOfOrganisation(visitor));
+  return sessionCookie(config).clear(redirect(orgPath(visitor, "/sign-in")), orgIdOf(visitor));
 }

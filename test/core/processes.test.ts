@@ -16,7 +16,7 @@ async function installation({ onTestFinished }: TestContext) {
   return { variables, serve };
 }
 
-describe.skipIf(ON_SERVERS)("an embedded service", { timeout: 180_000 }, () => {
+describe.skipIf(ON_SERVERS)("an embedded service", () => {
   test("that is killed in the middle of writes loses none that it acknowledged", async (context) => {
     const { expect } = context;
     const { serve } = await installation(context);

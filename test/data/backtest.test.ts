@@ -34,5 +34,4 @@ test.skipIf(ON_SERVERS)(
     expect(lists.filter(({ pages }) => new Set(pages).size !== 20)).toEqual([]);
     expect(Number(/nDCG@20 is ([\d.]+)/.exec(stderr)?.[1]), stderr).toBeGreaterThanOrEqual(0.55);
   },
-  180_000,
 );

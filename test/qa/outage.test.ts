@@ -15,7 +15,6 @@ import { QA_CAST, withQa } from "./support.ts";
 
 test.runIf(ON_SERVERS)(
   "without Kafka and Redis, answers and votes are accepted, and they are counted once Kafka is back",
-  { timeout: 180_000 },
   async () => {
     // A broker of its own: it tells clients its address, so a relay could not cut them off.
     const place = {

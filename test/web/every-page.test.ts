@@ -95,5 +95,4 @@ test.skipIf(!CHROMIUM || ON_SERVERS)(
     expect(tab.url()).toBe(`${foyer.url}/o/${org.id}/questions/${question}`);
     expect(faults).toEqual([]);
   },
-  180_000,
 );

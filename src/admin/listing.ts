@@ -38,21 +38,27 @@ function matching({ columns, from, terms: { name, others } = NAME_AND_ID }: Sour
     from ${from} and (${sql.join(holdsIt, sql` or `)})`;
 }
 
-/** Each source is cut short by itself, so that one with an index by name reads a page and no more. */
+/** As the collation "C" has it, which JavaScript's own order of texts does not. */
+const byBytes = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
+
+/** Sources are read side by side, and one with an index by name reads a page and no more. */
 export async function listByName<Row extends { id: string }>(
   db: Db,
   sources: Source[],
   { q, limit, cursor }: Search,
 ): Promise<Page<Row>> {
   const after = readCursorAs(cursor, z.tuple([storableText(1000), storableText(500)]));
-  const firstRows = sql`order by sort_key, id limit ${limit + 1}`;
-  const parts = sources.map(
-    (source) => sql`(
-      select * from (${matching(source, q)}) as listed
-      where ${after ? sql`(sort_key, id) > (${after[0]}, ${after[1]})` : sql`true`} ${firstRows})`,
+  const isAfter = after ? sql`(sort_key, id) > (${after[0]}, ${after[1]})` : sql`true`;
+  const parts = await Promise.all(
+    sources.map((source) =>
+      sql<Row & { sort_key: string }>`
+        select * from (${matching(source, q)}) as listed where ${isAfter}
+        order by sort_key, id limit ${limit + 1}`.execute(db),
+    ),
   );
-  const { rows } = await sql<Row & { sort_key: string }>`
-    select * from (${sql.join(parts, sql` union all `)}) as merged ${firstRows}`.execute(db);
+  const rows = parts
+    .flatMap(({ rows }) => rows)
+    .sort((a, b) => byBytes(a.sort_key, b.sort_key) || byBytes(a.id, b.id));
   const { items, next } = cutPage(rows, limit, ({ sort_key, id }) => [sort_key, id]);
   return { items: items.map(({ sort_key, ...row }) => row as unknown as Row), next };
 }

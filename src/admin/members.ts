@@ -35,8 +35,9 @@ export async function listMembers(
   const named = Object.values(
     subjectSources(org, (subject) => sql`(select true from ${members} and member = ${subject})`),
   );
-  const page = await listSubjects(db, named, search);
-  if (page.next) return page;
+  // Looking for the unnamed takes a lookup for each member, unless a search narrows them first.
+  const page = search.q ? undefined : await listSubjects(db, named, search);
+  if (page?.next) return page;
   const unnamed: Source = {
     columns: sql`member as id, null::text as name`,
     from: sql`${members} and ${name} is null`,

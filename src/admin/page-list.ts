@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { Caller } from "../identity/guards.ts";
-import { anyOf, type Db } from "../platform/database/database.ts";
+import { type Db, inSpaces } from "../platform/database/database.ts";
 import { id } from "../platform/fields.ts";
 import { type ItemRef, idOf, itemRef } from "../platform/item-ref.ts";
 import { cutPage, type Page, readCursorAs } from "../platform/keyset.ts";
@@ -13,8 +13,7 @@ import { findPages, type PageDetail, type PageRow, presentPages, visibleTitles }
 export const pageQuery = searchQuery.extend({ space: id.optional() });
 type PageQuery = z.infer<typeof pageQuery>;
 
-const CANDIDATES_PER_READ = 125;
-const FEW_SPACES = 100;
+const MOST_PER_READ = 400;
 
 /** Only those that the caller may open. The query merely spares work. */
 async function firstRestrictedInWiki(
@@ -24,18 +23,21 @@ async function firstRestrictedInWiki(
   after: string,
   count: number,
 ): Promise<ItemRef[]> {
-  // Many spaces are only a filter on the index in the order of ids, which can stop early.
-  const isInSpaces = sql`(space = ${anyOf(spaces)}) ${spaces.length > FEW_SPACES ? sql`is true` : sql``}`;
   const found: ItemRef[] = [];
-  for (let start: string | undefined = after; start && spaces.length > 0 && found.length < count;) {
+  let start: string | undefined = after;
+  for (
+    let length = count;
+    start && spaces.length > 0 && found.length < count;
+    length = Math.min(2 * length, MOST_PER_READ)
+  ) {
     const { rows }: { rows: { ref: ItemRef }[] } = await sql<{ ref: ItemRef }>`
       select ref from items where org = ${caller.org} and kind = 'page' and status = 'current' and not deleted
-        and ref > ${start} and ${isInSpaces}
+        and ref > ${start} and ${inSpaces(spaces)}
         and restricted_to is not null and restricted_to && ${caller.viewer?.subjects ?? []}::text[]
-      order by ref limit ${CANDIDATES_PER_READ}`.execute(db);
+      order by ref limit ${length}`.execute(db);
     const refs = rows.map(({ ref }) => ref);
     found.push(...(await visibleTitles(caller, refs)).keys());
-    start = refs[CANDIDATES_PER_READ - 1];
+    start = refs[length - 1];
   }
   return found.slice(0, count);
 }
@@ -49,7 +51,7 @@ async function firstRestrictedInFoyer(
 ): Promise<ItemRef[]> {
   const { rows } = await sql<{ ref: ItemRef }>`
     select ref from page_restrictions where org = ${org} and ref > ${after} and (
-      select not deleted and ${spaces ? sql`space = ${anyOf(spaces)}` : true}
+      select not deleted and ${spaces ? inSpaces(spaces) : true}
       from items where org = ${org} and ref = page_restrictions.ref
     ) order by ref limit ${count}`.execute(db);
   return rows.map(({ ref }) => ref);

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type Grant, grantList, ROLES, recordName, subject } from "../catalog/records.ts";
 import { deleteSpace, putSpaces } from "../catalog/spaces.ts";
 import type { Caller } from "../identity/guards.ts";
-import { anyOf, type Db, jsonb } from "../platform/database/database.ts";
+import { type Db, isAmong, jsonb } from "../platform/database/database.ts";
 import { id } from "../platform/fields.ts";
 import type { Page } from "../platform/keyset.ts";
 import { notFound } from "../platform/problem.ts";
@@ -63,7 +63,7 @@ export function listSpaces(
       case when ${grantsTo("public")} then 'public' when ${grantsTo("everyone")} then 'everyone' end as "openTo"`;
   const from = sql`
     spaces where org = ${caller.org} and ${recordFilter(query.only)}
-      and ${own ? sql`id = ${anyOf(own)}` : true} and ${query.grantedTo ? grantsTo(query.grantedTo) : true}`;
+      and ${own ? isAmong(sql`id`, own) : true} and ${query.grantedTo ? grantsTo(query.grantedTo) : true}`;
   return listByName(db, [{ columns, from }], query);
 }
 

@@ -5,7 +5,7 @@ import type { Item } from "../permissions/item-index.ts";
 import type { ItemNode } from "../permissions/item-node.ts";
 import type { Candidate } from "../permissions/visible.ts";
 import { DAY } from "../platform/clock.ts";
-import { anyOf, type Db } from "../platform/database/database.ts";
+import { anyOf, type Db, isAmong } from "../platform/database/database.ts";
 import type { Named } from "../platform/fields.ts";
 import { type ItemKind, type ItemRef, idOf } from "../platform/item-ref.ts";
 
@@ -147,12 +147,22 @@ function entriesAt(db: Db, places: RawBuilder<unknown>): Promise<EntryRow[]> {
   );
 }
 
-/** A stretch of the person's timeline from the source of truth: all that those they follow wrote, and their own posts. */
-export function readTimeline(db: Db, person: string, stretch: Stretch): Promise<EntryRow[]> {
+/**
+ * A stretch of the person's timeline from the source of truth: all that those they follow wrote, and their own posts.
+ * `spaces` leaves out what is in others. It only spares work, and costs a lookup for every entry that is passed over.
+ */
+export function readTimeline(
+  db: Db,
+  person: string,
+  stretch: Stretch,
+  spaces?: string[],
+): Promise<EntryRow[]> {
+  const spaceOfItem = sql`(select space from items where org = ${stretch.org} and ref = item)`;
+  const isInSpaces = spaces ? isAmong(spaceOfItem, spaces) : sql`true`;
   return entriesAt(
     db,
     sql`
-      select entry.* from marks, lateral (${latestOf(stretch, sql`author = marks.target`)}) as entry
+      select entry.* from marks, lateral (${latestOf(stretch, sql`author = marks.target and ${isInSpaces}`)}) as entry
       where marks.org = ${stretch.org} and person = ${person} and kind = 'followedPerson' and present
       union all (${latestOf(stretch, sql`author = ${person} and starts_with(item, 'post:')`)})
       order by at desc, id desc limit ${stretch.length}`,

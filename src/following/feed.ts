@@ -1,17 +1,16 @@
 import { z } from "zod";
 import { cursorAfter, shownBefore } from "../home/cursor.ts";
 import type { Marks } from "../home/marks.ts";
+import type { LearningServices } from "../home/opened-lately.ts";
 import type { Signals } from "../home/signals.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
 import type { ReadKey } from "../platform/cache/batched-reader.ts";
 import type { Cache } from "../platform/cache/cache.ts";
-import type { Clock } from "../platform/clock.ts";
-import type { Db } from "../platform/database/database.ts";
 import { Patience } from "../platform/deadline.ts";
 import { pagingQuery } from "../platform/fields.ts";
 import { strangeCursor } from "../platform/keyset.ts";
 import { latestFirst, type Position, type Story, WINDOW } from "./entries.ts";
-import { createRanking } from "./ranked.ts";
+import { createRanking, RANKED } from "./ranked.ts";
 import { createStories } from "./stories.ts";
 import { createTimelines } from "./timelines.ts";
 
@@ -28,19 +27,15 @@ export type FollowingFeed = (
   query: z.infer<typeof followingQuery>,
 ) => Promise<FollowingPage>;
 
-interface Services {
-  db: Db;
+interface Services extends LearningServices {
   cache: Cache;
   readKey: ReadKey;
   marks: Marks;
   signals: Signals;
-  clock: Clock;
+
   deadlineMs: number;
   plainText(markdown: string): string;
 }
-
-/** The ranked order is of this many of the latest stories. Older ones follow them, latest first. */
-const RANKED = 200;
 
 const POSITION = /^(\d{1,14})\.(\d{1,15})$/;
 const cursorAt = ({ at, id }: Position): string => `${at}.${id}`;
@@ -52,10 +47,10 @@ function positionIn(cursor: string): Position {
 }
 
 export function createFollowingFeed(services: Services): FollowingFeed {
-  const { db, signals, clock, deadlineMs, plainText } = services;
+  const { db, clock, deadlineMs, plainText } = services;
   const timelines = createTimelines(services);
   const tell = createStories(db, plainText);
-  const rank = createRanking(db, signals);
+  const rank = createRanking(services);
 
   async function latest(
     caller: AsPerson,
@@ -80,10 +75,10 @@ export function createFollowingFeed(services: Services): FollowingFeed {
   /** Its cursor is the hashes of what was shown, as the home page's is, so a new ranking repeats nothing. */
   async function ranked(caller: AsPerson, limit: number, patience: Patience, cursor?: string) {
     const shown = shownBefore(cursor);
-    const recent = await latest(caller, Math.max(RANKED, shown.size + limit + 1), patience);
-    const stories = (await rank(caller, recent.slice(0, RANKED), patience))
-      .concat(recent.slice(RANKED))
-      .filter(({ entry }) => shown.size === 0 || !shown.has(entry.hash));
+    const recent = latest(caller, Math.max(RANKED, shown.size + limit + 1), patience);
+    const stories = (await rank(caller, recent, patience)).filter(
+      ({ entry }) => shown.size === 0 || !shown.has(entry.hash),
+    );
     const hasMore = stories.splice(limit).length > 0;
     const chosen = stories.map(({ entry }) => ({ candidate: entry }));
     return { stories, next: hasMore ? cursorAfter(cursor, chosen) : null, degraded: patience.degraded };

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Marks } from "../home/marks.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
-import { anyOf, type Db } from "../platform/database/database.ts";
+import { type Db, inSpaces } from "../platform/database/database.ts";
 import type { Named } from "../platform/fields.ts";
 import { invalid, Problem } from "../platform/problem.ts";
 import { loadNames } from "../qa/names.ts";
@@ -69,7 +69,7 @@ export async function followedTopics({ db, marks }: Following, caller: AsPerson)
     where name not in (select topic from topic_aliases where org = ${org})
       or (
         select true from question_topics
-        where org = ${org} and topic = name and space = ${anyOf(viewer.spacesAs("reader"))} limit 1)
+        where org = ${org} and topic = name and ${inSpaces(viewer.spacesAs("reader"))} limit 1)
     order by name`.execute(db);
   return rows.map(({ name }) => name);
 }

@@ -56,6 +56,8 @@ interface Services {
 }
 
 const STRETCH = 250;
+/** For someone who reads less than this share of the spaces, whole stretches would be loaded for nothing. */
+const SMALL_SHARE = 0.1;
 /** The name in `degraded`. */
 const PART = "timeline";
 const BEGINNING: Position = { at: Date.UTC(9999, 0), id: 0 };
@@ -172,7 +174,15 @@ export function createTimelines({ db, cache, readKey, marks, clock }: Services):
       fromCache(caller).catch((error) => patience.giveUp(PART, error) ?? { entries: [], horizon: BEGINNING }),
     async after(caller, after) {
       const stretch = { org: caller.org, now: clock(), after, length: STRETCH };
-      const entries = heldFor(caller).adopt(await readTimeline(db, caller.viewer.person.id, stretch));
+      const readable = caller.viewer.spacesAs("reader");
+      const seesLittle = readable.length < SMALL_SHARE * caller.resident.access.spaces.size;
+      const rows = await readTimeline(
+        db,
+        caller.viewer.person.id,
+        stretch,
+        seesLittle ? readable : undefined,
+      );
+      const entries = heldFor(caller).adopt(rows);
       return { entries, horizon: entries[STRETCH - 1] };
     },
   };

@@ -79,6 +79,17 @@ export function mayHold(filter: Uint8Array, fingerprint: Fingerprint): boolean {
   return false;
 }
 
+/** An entry of a shared list, which keeps its fingerprint once a filter has been asked about it. */
+export interface Readable {
+  readonly ref: ItemRef;
+  fingerprint: Fingerprint | undefined;
+}
+
+export function wasRead(filter: Uint8Array, entry: Readable): boolean {
+  entry.fingerprint ??= fingerprintOf(entry.ref);
+  return mayHold(filter, entry.fingerprint);
+}
+
 const BITS_IN_BYTE = Uint8Array.from(
   { length: 256 },
   (_, byte) => byte.toString(2).replaceAll("0", "").length,

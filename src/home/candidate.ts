@@ -3,8 +3,7 @@ import type { Item } from "../permissions/item-index.ts";
 import type { ItemNode } from "../permissions/item-node.ts";
 import type { Candidate } from "../permissions/visible.ts";
 import type { ItemRef } from "../platform/item-ref.ts";
-import { type Fingerprint, fingerprintOf } from "./bloom.ts";
-import { shortHash } from "./cursor.ts";
+import type { Fingerprint } from "./bloom.ts";
 
 /** The fallback chain, in order; then what joins the personal order, and a team's own list. */
 export const SOURCES = ["trending", "space", "popular", "followed", "recent", "new", "team"] as const;
@@ -27,8 +26,8 @@ export class PageCandidate implements Candidate {
   rendered: { item: Item; source: Source; json: Uint8Array } | undefined = undefined;
   /** In how many responses it was since they were last counted. A field is much quicker than a map. */
   timesShown = 0;
-  #fingerprint: Fingerprint | undefined;
-  #hash: string | undefined;
+  fingerprint: Fingerprint | undefined = undefined;
+  hash: string | undefined = undefined;
 
   constructor(entry: ScoredEntry, reason?: Reason) {
     const [ref, score, viewers, likes, comments] = entry;
@@ -43,16 +42,6 @@ export class PageCandidate implements Candidate {
 
   get activity(): string | undefined {
     return this.entry[5];
-  }
-
-  get fingerprint(): Fingerprint {
-    this.#fingerprint ??= fingerprintOf(this.ref);
-    return this.#fingerprint;
-  }
-
-  get hash(): string {
-    this.#hash ??= shortHash(this.ref);
-    return this.#hash;
   }
 }
 

@@ -14,6 +14,17 @@ export function shortHash(item: ItemRef): string {
   return hash("sha256", item, "base64url").slice(0, HASH_LENGTH);
 }
 
+/** An entry of a shared list, which keeps its hash once a cursor has needed it. */
+export interface Pageable {
+  readonly ref: ItemRef;
+  hash: string | undefined;
+}
+
+export function cursorHash(entry: Pageable): string {
+  entry.hash ??= shortHash(entry.ref);
+  return entry.hash;
+}
+
 export function shownBefore(cursor: string | undefined): Set<string> {
   const shown = new Set<string>();
   if (!cursor) return shown;
@@ -24,11 +35,8 @@ export function shownBefore(cursor: string | undefined): Set<string> {
 }
 
 /** Nothing once 500 items have been shown. */
-export function cursorAfter(
-  cursor: string | undefined,
-  shown: { candidate: { hash: string } }[],
-): string | null {
+export function cursorAfter(cursor: string | undefined, shown: { candidate: Pageable }[]): string | null {
   let next = cursor ?? "";
-  for (const { candidate } of shown) next += candidate.hash;
+  for (const { candidate } of shown) next += cursorHash(candidate);
   return next.length < MAX_SHOWN * HASH_LENGTH ? next : null;
 }

@@ -6,10 +6,10 @@ import { forEachVisible, requireRole } from "../permissions/visible.ts";
 import { allOf } from "../platform/all-of.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Warehouse } from "../platform/warehouse/warehouse.ts";
-import { mayHold } from "./bloom.ts";
+import { wasRead } from "./bloom.ts";
 import { type Choice, PageCandidate, type Source } from "./candidate.ts";
 import type { Formula } from "./contenders.ts";
-import { cursorAfter, shownBefore } from "./cursor.ts";
+import { cursorAfter, cursorHash, shownBefore } from "./cursor.ts";
 import type { FirstReads, StartFirstReads } from "./first-reads.ts";
 import type { Marks } from "./marks.ts";
 import { createPools } from "./pools.ts";
@@ -74,8 +74,9 @@ export function createHome(services: Services, trial?: string): Home {
       marks.of(caller),
     ]);
 
-    const hasRead = (candidate: PageCandidate): boolean => mayHold(readFilter, candidate.fingerprint);
-    const wasShown = (candidate: PageCandidate): boolean => shown.size > 0 && shown.has(candidate.hash);
+    const hasRead = (candidate: PageCandidate): boolean => wasRead(readFilter, candidate);
+    const wasShown = (candidate: PageCandidate): boolean =>
+      shown.size > 0 && shown.has(cursorHash(candidate));
 
     // A list may be older than a page's move, so the item itself decides.
     const isWanted = (item: Item): boolean =>
@@ -88,10 +89,15 @@ export function createHome(services: Services, trial?: string): Home {
     // One more than the limit tells whether there is a next page.
     const choices: Choice[] = [];
     const chooseFrom = (source: Source, candidates: readonly PageCandidate[]): Promise<void> | undefined =>
-      forEachVisible(caller, candidates, (item, candidate) => {
-        if (hasRead(candidate) || !isWanted(item) || wasShown(candidate)) return true;
-        return choices.push({ item, candidate, source }) <= limit;
-      });
+      forEachVisible(
+        caller,
+        candidates,
+        (item, candidate) => {
+          if (hasRead(candidate) || !isWanted(item) || wasShown(candidate)) return true;
+          return choices.push({ item, candidate, source }) <= limit;
+        },
+        hasRead,
+      );
 
     const pool = isPersonal && week && (await poolFor(caller, week, formula, patience));
     if (pool) {
@@ -103,14 +109,14 @@ export function createHome(services: Services, trial?: string): Home {
       pool.takeInOrder((choice) => wasShown(choice.candidate) || choices.push(choice) <= limit);
     }
     if (week && choices.length <= limit) {
-      for (const { candidate } of choices) shown.add(candidate.hash);
+      for (const { candidate } of choices) shown.add(cursorHash(candidate));
       if (team) await chooseFrom("team", await teamLists(caller, team, week, formula, patience));
       else await chooseFrom("trending", await week.list(listFor(query), patience));
     }
     if (!team && choices.length <= limit) {
       const request = { caller, narrowing: query, week, followedSpaces, excludedSpaces, patience };
       for await (const [source, candidates] of fallbacks(laterSources, request)) {
-        for (const { candidate } of choices) shown.add(candidate.hash);
+        for (const { candidate } of choices) shown.add(cursorHash(candidate));
         await chooseFrom(source, candidates);
         if (choices.length > limit) break;
       }

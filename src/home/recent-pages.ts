@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { sql } from "kysely";
 import { LRUCache } from "lru-cache";
 import type { InOrganisation, Resident } from "../permissions/permissions.ts";
-import { anyOf, type Db } from "../platform/database/database.ts";
+import { type Db, inSpaces } from "../platform/database/database.ts";
 import type { ItemRef } from "../platform/item-ref.ts";
 import { PageCandidate } from "./candidate.ts";
 
@@ -59,7 +59,7 @@ export function createRecentPages(db: Db): RecentPages {
       order by updated_at desc, ref desc limit ${length}`;
     const query =
       spaces.length > FEW_SPACES
-        ? newestOf(sql`space = ${anyOf(spaces)}`)
+        ? newestOf(inSpaces(spaces))
         : sql`select ref, updated_at from unnest(${spaces}::text[]) as wanted, lateral (${newestOf(sql`space = wanted`)}) as pages
               order by updated_at desc, ref desc limit ${length}`;
     const rows = (await query.execute(db)).rows as { ref: ItemRef; updated_at: Date }[];

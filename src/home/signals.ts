@@ -1,11 +1,8 @@
-import { LRUCache } from "lru-cache";
 import { SCORE_COLUMNS, scoreParameters, WEEK } from "../aggregate/scores.ts";
-import type { AsPerson, InOrganisation, Resident } from "../permissions/permissions.ts";
+import type { InOrganisation, Resident } from "../permissions/permissions.ts";
 import type { ReadKey } from "../platform/cache/batched-reader.ts";
 import { type Cache, ORDER_LENGTH } from "../platform/cache/cache.ts";
 import { type Clock, DAY, MINUTE, SECOND } from "../platform/clock.ts";
-import { coalesceByKey } from "../platform/coalesce.ts";
-import { chunksOf, tally } from "../platform/collections.ts";
 import { type Patience, within } from "../platform/deadline.ts";
 import type { ItemRef } from "../platform/item-ref.ts";
 import type { Warehouse } from "../platform/warehouse/warehouse.ts";
@@ -25,14 +22,6 @@ export interface Edition {
 export interface Signals {
   editionOf(caller: InOrganisation, patience: Patience): Promise<Edition>;
   refresh(org: string): Promise<void>;
-  /**
-   * Returns a lookup of what `learn` makes of the items that a person engaged with lately, of those whose refs
-   * have the prefix. People who arrive together are learnt together, and the result is kept for ten minutes.
-   */
-  perPerson<Learnt>(
-    prefix: string,
-    learn: (org: string, people: string[], items: ItemRef[][]) => Promise<Learnt[]>,
-  ): (caller: AsPerson, edition: Edition) => Promise<Learnt>;
 }
 
 interface Held {
@@ -58,9 +47,6 @@ export function unlessLate<Value>(signal: Promise<Value>, patience?: Patience): 
 }
 
 const ENGAGEMENT_KEPT_FOR = 10 * MINUTE;
-const LEARNT_FOR = 10 * MINUTE;
-const HISTORY = 90 * DAY;
-const PEOPLE_PER_QUERY = 64;
 
 const ENGAGEMENT = `
   SELECT item, score FROM (
@@ -69,14 +55,6 @@ const ENGAGEMENT = `
     WHERE hour <= {hour:UInt32}
     GROUP BY org, item
   ) ORDER BY score DESC, item LIMIT 3000 BY startsWith(item, 'page:')`;
-
-const ENGAGED_WITH = `
-  SELECT person, groupArray(item) AS items FROM (
-    SELECT person, item FROM events
-    WHERE org = {org:String} AND person IN {people:Array(String)} AND startsWith(item, {prefix:String})
-      AND type != 'unlike' AND at >= {since:UInt32}
-    GROUP BY person, item ORDER BY max(micros) DESC, item LIMIT 200 BY person
-  ) GROUP BY person`;
 
 const refreshKey = (org: string): string => `feeds-refreshed:${org}`;
 
@@ -129,50 +107,5 @@ export function createSignals({ warehouse, cache, readKey, clock, stamp }: Servi
         [{ key: refreshKey(org), value: Buffer.from(String(stamp()).padStart(ORDER_LENGTH, "0")) }],
         DAY,
       ),
-
-    perPerson<Learnt>(
-      prefix: string,
-      learn: (org: string, people: string[], items: ItemRef[][]) => Promise<Learnt[]>,
-    ) {
-      async function learnTogether(org: string, everyone: string[]): Promise<Learnt[]> {
-        const learnt: Learnt[] = [];
-        const since = Math.floor((clock() - HISTORY) / SECOND);
-        for (const people of chunksOf(everyone, PEOPLE_PER_QUERY)) {
-          const parameters = { org, people, prefix, since };
-          const rows = await warehouse.select<{ person: string; items: ItemRef[] }>(ENGAGED_WITH, parameters);
-          const itemsOf = new Map(rows.map(({ person, items }) => [person, items]));
-          const items = people.map((person) => itemsOf.get(person) ?? []);
-          learnt.push(...(await learn(org, people, items)));
-        }
-        return learnt;
-      }
-
-      type Kept = { refresh: string; at: number; learnt: Promise<Learnt> };
-      const byResident = new WeakMap<
-        Resident,
-        { kept: LRUCache<string, Kept>; load(person: string): Promise<Learnt> }
-      >();
-
-      return ({ org, resident, viewer: { person } }: AsPerson, edition: Edition) => {
-        const { kept, load } = byResident.getOrInsertComputed(resident, () => ({
-          kept: new LRUCache<string, Kept>({ maxSize: 20_000, sizeCalculation: () => 1 }),
-          load: coalesceByKey((people) => learnTogether(org, people)),
-        }));
-        const earlier = kept.get(person.id);
-        if (earlier?.refresh === edition.refresh && edition.at - earlier.at < LEARNT_FOR)
-          return earlier.learnt;
-        const learnt = load(person.id);
-        kept.set(person.id, { refresh: edition.refresh, at: edition.at, learnt });
-        learnt.catch(() => kept.delete(person.id));
-        return learnt;
-      };
-    },
   };
-}
-
-/** Each name's count as a share of the highest count. */
-export function sharesOf(names: string[]): Map<string, number> {
-  const counts = tally(names);
-  const highest = counts[0]?.[1] ?? 1;
-  return new Map(counts.map(([name, count]) => [name, count / highest]));
 }

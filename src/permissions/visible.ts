@@ -20,17 +20,19 @@ const LONGEST_LOAD = 400;
 /**
  * The one path from candidate ids to what a person is shown. Calls `take`, in order, for each candidate
  * that they may open, until it returns false. It returns a promise only if items have to be loaded.
+ * A candidate that `isUnwanted` says `take` would pass over is not loaded.
  */
 export function forEachVisible<Entry extends Candidate>(
   caller: AsPerson,
   candidates: readonly Entry[],
   take: (item: Item, candidate: Entry) => boolean,
+  isUnwanted?: (candidate: Entry) => boolean,
 ): Promise<void> | undefined {
   const { viewer, versions, resident } = caller;
   if (!resident.items.isCurrent(versions))
-    return resident.items.load([], versions).then(() => forEachVisible(caller, candidates, take));
-  const stoppedAt = takeHeld(viewer, candidates, 0, take);
-  return stoppedAt === undefined ? undefined : loadAndTake(caller, candidates, stoppedAt, take);
+    return resident.items.load([], versions).then(() => forEachVisible(caller, candidates, take, isUnwanted));
+  const stoppedAt = takeHeld(viewer, candidates, 0, take, isUnwanted);
+  return stoppedAt === undefined ? undefined : loadAndTake(caller, candidates, stoppedAt, take, isUnwanted);
 }
 
 /** Returns the position of the first candidate that must be loaded, or nothing once it is done. */
@@ -39,11 +41,15 @@ function takeHeld<Entry extends Candidate>(
   candidates: readonly Entry[],
   from: number,
   take: (item: Item, candidate: Entry) => boolean,
+  isUnwanted?: (candidate: Entry) => boolean,
 ): number | undefined {
   for (let index = from; index < candidates.length; index++) {
     const candidate = candidates[index] as Entry;
     const { node } = candidate;
-    if (!node || node.evicted) return index;
+    if (!node || node.evicted) {
+      if (isUnwanted?.(candidate)) continue;
+      return index;
+    }
     const item = viewer.open(node);
     if (item && !take(item, candidate)) break;
   }
@@ -54,15 +60,16 @@ async function loadAndTake<Entry extends Candidate>(
   candidates: readonly Entry[],
   from: number | undefined,
   take: (item: Item, candidate: Entry) => boolean,
+  isUnwanted?: (candidate: Entry) => boolean,
 ): Promise<void> {
   for (let length = FIRST_LOAD; from !== undefined; length = Math.min(2 * length, LONGEST_LOAD)) {
-    const ahead = candidates.slice(from, from + length);
+    const ahead = candidates.slice(from, from + length).filter((candidate) => !isUnwanted?.(candidate));
     const nodes = await resident.items.load(
       ahead.map(({ ref }) => ref),
       versions,
     );
     for (const [position, entry] of ahead.entries()) entry.node = nodes[position];
-    from = takeHeld(viewer, candidates, from, take);
+    from = takeHeld(viewer, candidates, from, take, isUnwanted);
   }
 }
 

@@ -4,7 +4,7 @@ import { acting } from "../audit/actor.ts";
 import { audit } from "../audit/audit.ts";
 import type { Writing } from "../catalog/rows.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
-import { anyOf, type Db } from "../platform/database/database.ts";
+import { type Db, inSpaces } from "../platform/database/database.ts";
 import { id } from "../platform/fields.ts";
 import { cutPage, type Page, type Paging } from "../platform/keyset.ts";
 import { notFound, Problem } from "../platform/problem.ts";
@@ -83,15 +83,14 @@ interface DeletedRow {
 
 /** Space admins may restore any post of their spaces, and authors what they deleted themselves. */
 function restorable({ org, viewer }: AsPerson) {
-  const administered = viewer.spacesAs("admin");
-  const isAdmin = administered.length > 0 ? sql`space = ${anyOf(administered)}` : sql`false`;
+  const isAdmin = inSpaces(viewer.spacesAs("admin"));
   return sql`
     select post.id, question, post.author, title, left(body, ${EXCERPT_LENGTH}) as excerpt, post.created_at
     from qa_posts as post, lateral (
       select title, space, deleted from items where org = ${org} and ref = 'question:' || question limit 1
     ) as items
     where post.org = ${org} and post.deleted and (number = 0 or not items.deleted)
-      and space = ${anyOf(viewer.spacesAs("reader"))}
+      and ${inSpaces(viewer.spacesAs("reader"))}
       and (${isAdmin} or (deleted_by_author and post.author = ${viewer.person.id}))`;
 }
 

@@ -2,7 +2,7 @@ import { type RawBuilder, sql } from "kysely";
 import { z } from "zod";
 import type { AsPerson } from "../permissions/permissions.ts";
 import { requireRole } from "../permissions/visible.ts";
-import { anyOf } from "../platform/database/database.ts";
+import { inSpaces } from "../platform/database/database.ts";
 import { author, id, named } from "../platform/fields.ts";
 import { cutPage, type Page, type Paging } from "../platform/keyset.ts";
 import type { Qa } from "./qa.ts";
@@ -73,7 +73,7 @@ export async function listQuestions(
       select active_at, answer_count, accepted_answer, closed_at is not null as closed from questions
       where org = ${org} and id = listed.question limit 1
     ) as state
-    where space = ${anyOf(space ? [space] : viewer.spacesAs("reader"))} and ${isOlderThan(cursor, "created_at", "tie")}
+    where ${inSpaces(space ? [space] : viewer.spacesAs("reader"))} and ${isOlderThan(cursor, "created_at", "tie")}
       and ${unanswered ? sql`answer_count = 0 and not closed` : sql`true`}
     order by created_at desc, tie desc limit ${limit + 1}`.execute(db);
 

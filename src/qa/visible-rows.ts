@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Item } from "../permissions/item-index.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
 import { allVisible } from "../permissions/visible.ts";
-import { anyOf } from "../platform/database/database.ts";
+import { isAmong } from "../platform/database/database.ts";
 import { id } from "../platform/fields.ts";
 import { itemRef } from "../platform/item-ref.ts";
 import { type Page, readCursor } from "../platform/keyset.ts";
@@ -16,10 +16,11 @@ export function linkTo({ id, title, url }: Item): z.infer<typeof questionLink> {
 
 /** Narrows a query to live questions in the spaces, so that a person who sees little still gets a full page. */
 export function isLiveIn(org: string, questionColumn: string, spaces: string[]): RawBuilder<boolean> {
-  return sql`(
+  const space = sql`(
     select space from items where org = ${org} and ref = 'question:' || ${sql.ref(questionColumn)}
       and kind = 'question' and status = 'current' and not deleted
-  ) = ${anyOf(spaces)}`;
+  )`;
+  return isAmong(space, spaces);
 }
 
 /** The rows after the cursor, in a list that is sorted newest first. */

@@ -7,7 +7,8 @@ export type Condition = RawBuilder<boolean>;
 
 export interface Filterable {
   value: RawBuilder<unknown>;
-  type: "exact" | "caseless" | "boolean" | "membership";
+  /** `lowered` is caseless, for a value that is stored in small letters. */
+  type: "exact" | "caseless" | "lowered" | "boolean" | "membership";
   /** Used for `eq` where comparing `value` would miss the indexes. */
   equals?(wanted: string): Condition;
 }
@@ -54,10 +55,11 @@ function compare({ value, type, equals }: Filterable, { op, attrPath, compValue 
   if (op === "eq" && equals) return equals(compValue);
   if (type === "membership") refuse(`${attrPath} takes only eq and pr`);
   const fold = (side: unknown) => (type === "exact" ? sql`${side}::text` : sql`lower(${side})`);
+  const folded = type === "lowered" ? value : fold(value);
   if (op !== "co" && op !== "sw" && op !== "ew")
-    return sql`${fold(value)} ${sql.raw(SIGNS[op])} ${fold(compValue)}`;
+    return sql`${folded} ${sql.raw(SIGNS[op])} ${fold(compValue)}`;
   const literal = compValue.replace(/[\\%_]/g, "\\$&");
-  return sql`${fold(value)} like ${fold(`${op === "sw" ? "" : "%"}${literal}${op === "ew" ? "" : "%"}`)}`;
+  return sql`${folded} like ${fold(`${op === "sw" ? "" : "%"}${literal}${op === "ew" ? "" : "%"}`)}`;
 }
 
 export function toCondition(filter: Filter, attributes: Filterables, parent = ""): Condition {

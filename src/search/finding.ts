@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { cursorAfter, shownBefore } from "../home/cursor.ts";
+import { cursorAfter, cursorHash, shownBefore } from "../home/cursor.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
 import { id, pagingQuery, text } from "../platform/fields.ts";
 import type { Page, Paging } from "../platform/keyset.ts";
@@ -32,7 +32,7 @@ export function cutRanked<Entry extends Found>(entries: Entry[], { limit, cursor
 export function notShownBefore(cursor: string | undefined): ((document: Document) => boolean) | undefined {
   if (!cursor) return undefined;
   const shown = shownBefore(cursor);
-  return ({ hash }) => !shown.has(hash);
+  return (document) => !shown.has(cursorHash(document));
 }
 
 async function findItems(

@@ -13,15 +13,14 @@ const ITEMS_PER_READ = 2000;
 
 /** Whoever may open a changed page decides who may open those below it, so they count as changed too. */
 async function changedRefs(db: Db, org: string, after: number): Promise<ItemRef[]> {
-  // The array keeps the step an index lookup, whatever the statistics say.
+  // The array keeps the step an index lookup, whatever the statistics say. Siblings come together, to share their ancestors.
   const { rows } = await sql<{ ref: ItemRef }>`
     with recursive changed as (
-      select ref from items where org = ${org} and version > ${after}
+      select ref, parent from items where org = ${org} and version > ${after}
       union
-      select unnest(array(select ref from items where org = ${org} and parent = changed.ref)) from changed
-      where ${after > 0}
+      select unnest(array(select ref from items where org = ${org} and parent = changed.ref)), ref from changed where ${after > 0}
     )
-    select ref from changed`.execute(db);
+    select ref from changed order by parent`.execute(db);
   return rows.map(({ ref }) => ref);
 }
 

@@ -1,12 +1,13 @@
 import { type RawBuilder, sql } from "kysely";
 import { z } from "zod";
 import { DAY } from "../../platform/clock.ts";
+import { inSpaces } from "../../platform/database/database.ts";
 import { questionsOf } from "../question-times.ts";
 import { count, day, everyDay, type ReportRequest, report } from "./report.ts";
 
 function askedInPeriod({ scope, from, to }: ReportRequest): RawBuilder<unknown> {
   return sql`${questionsOf(scope.org)}
-    where space = any(${scope.spaces}::text[]) and created_at >= ${new Date(from)} and created_at < ${new Date(Date.parse(to) + DAY)}`;
+    where ${inSpaces(scope.spaces)} and created_at >= ${new Date(from)} and created_at < ${new Date(Date.parse(to) + DAY)}`;
 }
 
 export const questions = report(

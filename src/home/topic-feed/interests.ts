@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import { anyOf, type Db } from "../../platform/database/database.ts";
-import type { ItemRef } from "../../platform/item-ref.ts";
-import { sharesOf } from "../signals.ts";
+import type { Db } from "../../platform/database/database.ts";
+import type { Opened } from "../opened-lately.ts";
+import { sharesOf } from "../opened-lately.ts";
 
 export interface Interests {
   /** How many of the topic's questions the person opened, as a share of their most opened topic's. */
@@ -16,19 +16,7 @@ const EXPERT_TOPICS = 5;
 /** Of a person's reputation, the latest lines that are looked at. */
 const LEDGER_LINES = 200;
 
-export async function learnInterests(
-  db: Db,
-  org: string,
-  people: string[],
-  opened: ItemRef[][],
-): Promise<Interests[]> {
-  const questions = await db
-    .selectFrom("items")
-    .select(["ref", "topics"])
-    .where("org", "=", org)
-    .where("ref", "=", anyOf(new Set(opened.flat())))
-    .execute();
-  const topicsOf = new Map(questions.map(({ ref, topics }) => [ref, topics]));
+async function readExpertise(db: Db, org: string, people: string[]): Promise<string[][]> {
   const { rows } = await sql<{ expertise: string[] }>`
     select array(
       select topic from (
@@ -41,8 +29,18 @@ export async function learnInterests(
       group by topic having sum(points) > 0 order by sum(points) desc, topic limit ${EXPERT_TOPICS}
     ) as expertise
     from unnest(${people}::text[]) with ordinality as wanted (person, place) order by place`.execute(db);
-  return opened.map((refs, index) => ({
-    clicks: sharesOf(refs.flatMap((ref) => topicsOf.get(ref) ?? [])),
-    expertise: rows[index]?.expertise ?? [],
+  return rows.map(({ expertise }) => expertise);
+}
+
+export async function learnInterests(
+  db: Db,
+  org: string,
+  people: string[],
+  opening: Promise<Opened[][]>,
+): Promise<Interests[]> {
+  const [opened, expertise] = await Promise.all([opening, readExpertise(db, org, people)]);
+  return opened.map((items, index) => ({
+    clicks: sharesOf(items.flatMap(({ topics }) => topics)),
+    expertise: expertise[index] ?? [],
   }));
 }

@@ -2,7 +2,8 @@ import type { Item } from "../../permissions/item-index.ts";
 import type { ItemRef } from "../../platform/item-ref.ts";
 import type { Edition } from "../signals.ts";
 import type { Interests } from "./interests.ts";
-import { FIRST_DEPTH, LIST_LENGTH, type QuestionCandidate } from "./topic-lists.ts";
+import { FIRST_DEPTH } from "./newest-questions.ts";
+import { LIST_LENGTH, type QuestionCandidate } from "./topic-lists.ts";
 
 export type Reason = "followed" | "often-read" | "best" | "could-answer";
 
@@ -16,6 +17,7 @@ export interface OrderSources {
   edition: Edition;
   /** The version of the person's followed topics. */
   follows: number;
+  followsTopics: boolean;
   /** One for each followed topic, or else the organisation's. */
   lists: QuestionCandidate[][];
   interests: Interests;

@@ -1,11 +1,12 @@
 import { LRUCache } from "lru-cache";
 import type { AsPerson, Resident } from "../../permissions/permissions.ts";
-import { type Clock, MINUTE } from "../../platform/clock.ts";
-import type { Db } from "../../platform/database/database.ts";
+import { MINUTE } from "../../platform/clock.ts";
 import type { Patience } from "../../platform/deadline.ts";
 import type { Log } from "../../platform/log.ts";
 import type { MarkSet } from "../marks.ts";
-import { type Edition, RANKING, type Signals, unlessLate } from "../signals.ts";
+import type { LearningServices } from "../opened-lately.ts";
+import { learnFromOpened } from "../opened-lately.ts";
+import { type Edition, RANKING, unlessLate } from "../signals.ts";
 import { learnInterests, NO_INTERESTS } from "./interests.ts";
 import { Order } from "./order.ts";
 import { listsAcross, type TopicLists } from "./topic-lists.ts";
@@ -31,18 +32,18 @@ export type Orders = (
   patience: Patience,
 ) => Order | Promise<Order>;
 
-interface Services {
-  db: Db;
-  signals: Signals;
+interface Services extends LearningServices {
   topicLists: TopicLists;
-  clock: Clock;
   log: Log;
 }
 
 /** Keeps each recent caller's order. When only time has passed, the kept one is served while the next is made. */
-export function createOrders({ db, signals, topicLists, clock, log }: Services): Orders {
+export function createOrders(services: Services): Orders {
+  const { db, topicLists, clock, log } = services;
   const heldByResident = new WeakMap<Resident, { sweptAt: number; byPerson: LRUCache<string, Held> }>();
-  const interestsOf = signals.perPerson("question:", (...learning) => learnInterests(db, ...learning));
+  const interestsOf = learnFromOpened(services, "question:", (...learning) =>
+    learnInterests(db, ...learning),
+  );
 
   return (caller, followed, edition, patience) => {
     const { org, resident, viewer } = caller;
@@ -65,26 +66,36 @@ export function createOrders({ db, signals, topicLists, clock, log }: Services):
     const earlier = held?.order.sources.follows === follows ? held.order : undefined;
     if (earlier?.sources.edition === edition && !held?.isPartial) return earlier;
 
+    async function learn(patience?: Patience) {
+      const interests = await unlessLate(interestsOf(caller, edition), patience);
+      const lists = await Promise.all(
+        (interests?.expertise ?? []).map((topic) => topicLists(org, edition, topic)),
+      );
+      const unanswered = lists
+        .flatMap((list) => list.filter(({ answers }) => answers === 0))
+        .sort((a, b) => b.score - a.score)
+        .slice(0, MAX_UNANSWERED);
+      return { learnt: interests, unanswered };
+    }
+
     async function renew(patience?: Patience): Promise<Order> {
       const topics = [...(followed ?? [])];
-      const [lists, learnt] = await Promise.all([
+      const [lists, { learnt, unanswered }] = await Promise.all([
         topics.length > MANY_TOPICS
           ? listsAcross(db, caller, edition, topics)
           : Promise.all(
               (topics.length > 0 ? topics : [undefined]).map((topic) => topicLists(org, edition, topic)),
             ),
-        unlessLate(interestsOf(caller, edition), patience),
+        learn(patience),
       ]);
       const interests = learnt ?? NO_INTERESTS;
-      const unanswered = (
-        await Promise.all(interests.expertise.map((topic) => topicLists(org, edition, topic)))
-      )
-        .flatMap((list) => list.filter(({ answers }) => answers === 0))
-        .sort((a, b) => b.score - a.score)
-        .slice(0, MAX_UNANSWERED);
       const now = clock();
       const kept = earlier && !held?.isPartial && now - earlier.since < ORDER_KEPT_FOR ? earlier : undefined;
-      const order = new Order({ edition, follows, lists, interests, unanswered }, now, kept);
+      const order = new Order(
+        { edition, follows, followsTopics: topics.length > 0, lists, interests, unanswered },
+        now,
+        kept,
+      );
       byPerson.set(viewer.person.id, { order, isPartial: !learnt });
       return order;
     }

@@ -3,15 +3,14 @@ import type { AsPerson } from "../../permissions/permissions.ts";
 import { forEachVisible } from "../../permissions/visible.ts";
 import type { ReadKey } from "../../platform/cache/batched-reader.ts";
 import type { Cache } from "../../platform/cache/cache.ts";
-import type { Clock } from "../../platform/clock.ts";
 import { tally } from "../../platform/collections.ts";
-import type { Db } from "../../platform/database/database.ts";
 import { Patience } from "../../platform/deadline.ts";
 import type { Paging } from "../../platform/keyset.ts";
 import type { Log } from "../../platform/log.ts";
-import { mayHold } from "../bloom.ts";
-import { cursorAfter, shownBefore } from "../cursor.ts";
+import { wasRead } from "../bloom.ts";
+import { cursorAfter, cursorHash, shownBefore } from "../cursor.ts";
 import type { Marks } from "../marks.ts";
+import type { LearningServices } from "../opened-lately.ts";
 import type { ReadHistory } from "../read-history.ts";
 import type { Signals } from "../signals.ts";
 import type { Order, QuestionChoice } from "./order.ts";
@@ -30,14 +29,13 @@ export interface TopicFeedPage {
 
 export type TopicFeed = (caller: AsPerson, paging: Paging) => Promise<TopicFeedPage>;
 
-interface Services {
-  db: Db;
+interface Services extends LearningServices {
   cache: Cache;
   readKey: ReadKey;
   readHistory: ReadHistory;
   marks: Marks;
   signals: Signals;
-  clock: Clock;
+
   log: Log;
   deadlineMs: number;
 }
@@ -68,16 +66,17 @@ export function createTopicFeed(services: Services): TopicFeed {
     const personId = caller.viewer.person.id;
     const { excludedSpaces } = caller.resident.access;
     const patience = new Patience(deadlineMs);
-    const [edition, readFilter, { followedTopic }] = await Promise.all([
-      signals.editionOf(caller, patience),
+    const ordering = Promise.all([signals.editionOf(caller, patience), marks.of(caller)]).then(
+      ([edition, { followedTopic }]) => orderOf(caller, followedTopic, edition, patience),
+    );
+    const [order, readFilter] = await Promise.all([
+      ordering,
       readHistory.filterOf(caller.org, personId, patience),
-      marks.of(caller),
     ]);
-    const order = await orderOf(caller, followedTopic, edition, patience);
 
     // A list may be older than a change of topics, so the item itself decides.
     const isWanted = (item: Item, candidate: QuestionCandidate): boolean =>
-      !mayHold(readFilter, candidate.fingerprint) &&
+      !wasRead(readFilter, candidate) &&
       item.author.id !== personId &&
       (candidate.topic === undefined || item.topics.includes(candidate.topic)) &&
       (excludedSpaces.size === 0 || !excludedSpaces.has(item.space.id));
@@ -86,7 +85,7 @@ export function createTopicFeed(services: Services): TopicFeed {
     const choices: QuestionChoice[] = [];
     const choose = (item: Item, candidate: QuestionCandidate): boolean =>
       !isWanted(item, candidate) ||
-      (shown.size > 0 && shown.has(candidate.hash)) ||
+      (shown.size > 0 && shown.has(cursorHash(candidate))) ||
       choices.push({ item, candidate, reason: order.reasonFor(candidate) }) <= limit;
     await forEachVisible(caller, order.leading, choose);
     if (choices.length <= limit) await forEachVisible(caller, order.rest, choose);
@@ -107,7 +106,7 @@ export function createTopicFeed(services: Services): TopicFeed {
       choices,
       next: hasMore ? cursorAfter(cursor, choices) : null,
       couldAnswer,
-      suggestedTopics: cursor || followedTopic?.size ? [] : await suggestTopics(caller, order),
+      suggestedTopics: cursor || order.sources.followsTopics ? [] : await suggestTopics(caller, order),
       degraded: patience.degraded,
     };
   };

@@ -43,6 +43,20 @@ export function anyOf<Value extends string>(values: Iterable<Value>): RawBuilder
   return sql`any(${[...values]}::text[])`;
 }
 
+const FEW_IDS = 100;
+
+/**
+ * A test against ids that may number thousands, such as a person's spaces. A few may lead into an index. Many are
+ * only a filter, sent as one text: the planner would weigh each entry of an array, which takes longer than most queries.
+ */
+export function isAmong(value: RawBuilder<unknown>, ids: readonly string[]): RawBuilder<boolean> {
+  if (ids.length <= FEW_IDS) return sql`${value} = ${anyOf(ids)}`;
+  // An id holds no line break.
+  return sql`(${value} in (select string_to_table(${ids.join("\n")}, e'\n'))) is true`;
+}
+
+export const inSpaces = (spaces: readonly string[]): RawBuilder<boolean> => isAmong(sql`space`, spaces);
+
 /** Writes whole rows in one statement with one parameter, replacing those that have the same key. */
 export async function upsertRows<Table extends keyof Tables>(
   db: Db,

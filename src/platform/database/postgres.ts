@@ -1,6 +1,7 @@
 import type { PostgresPoolClient } from "kysely";
 import pg from "pg";
 import { createBreaker } from "../breaker.ts";
+import { MINUTE } from "../clock.ts";
 import type { Config } from "../config.ts";
 import type { Log } from "../log.ts";
 import { unavailable } from "../problem.ts";
@@ -23,7 +24,14 @@ function refuseIfOutage(error: unknown): never {
 
 function openPool(options: pg.PoolConfig, log: Log): pg.Pool {
   const keepAlive = { keepAlive: true, keepAliveInitialDelayMillis: 10_000 };
-  const pool = new pg.Pool({ types, connectionTimeoutMillis: 5000, ...keepAlive, ...options });
+  // A new connection's first statements take tens of milliseconds, and by default it is closed after 10 idle seconds.
+  const pool = new pg.Pool({
+    types,
+    connectionTimeoutMillis: 5000,
+    idleTimeoutMillis: 10 * MINUTE,
+    ...keepAlive,
+    ...options,
+  });
   pool.on("error", (err) => log.warn({ err }, "an idle database connection broke"));
   // A connection that breaks while lent out fails its query; without a listener it would end the process too.
   pool.on("connect", (client) => client.on("error", () => {}));

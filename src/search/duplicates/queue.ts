@@ -4,7 +4,7 @@ import { acting } from "../../audit/actor.ts";
 import { audit } from "../../audit/audit.ts";
 import type { AsPerson } from "../../permissions/permissions.ts";
 import { requireRole, requireVisible } from "../../permissions/visible.ts";
-import { anyOf } from "../../platform/database/database.ts";
+import { inSpaces } from "../../platform/database/database.ts";
 import { named } from "../../platform/fields.ts";
 import { cutPage, type Page, type Paging, readCursor } from "../../platform/keyset.ts";
 import { notFound } from "../../platform/problem.ts";
@@ -49,7 +49,7 @@ export async function listQueue(
   const { rows } = await sql<{ question: string; original: string; similarity: number; distance: number }>`
     select question, original, similarity, distance
     from duplicate_pairs as pair, cast(round((1 - similarity) * 1e4) as integer) as distance
-    where org = ${org} and space = ${anyOf(spaces)} and not dismissed
+    where org = ${org} and ${inSpaces(spaces)} and not dismissed
       and (distance, question) > (${distance}::bigint, ${after})
       and ${isLiveIn(org, "pair.question", spaces)} and ${isLiveIn(org, "pair.original", spaces)} and not ${isMerged(org)}
     order by distance, question limit ${limit + 1}`.execute(search.db);
@@ -105,7 +105,7 @@ export async function readSuggestedThresholds(
   const { rows } = await sql<Decision>`
     select similarity, merged from (
       select similarity, dismissed, ${isMerged(org)} as merged from duplicate_pairs as pair
-      where org = ${org} and space = ${anyOf(viewer.spacesAs("reader"))}
+      where org = ${org} and ${inSpaces(viewer.spacesAs("reader"))}
     ) as pairs where dismissed or merged`.execute(db);
   return suggestThresholds(rows);
 }

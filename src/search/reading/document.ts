@@ -1,4 +1,3 @@
-import { shortHash } from "../../home/cursor.ts";
 import type { ItemNode } from "../../permissions/item-node.ts";
 import type { ItemRef } from "../../platform/item-ref.ts";
 import type { Heading } from "../presenting.ts";
@@ -13,18 +12,12 @@ export class Document {
   readonly title: string;
   node: ItemNode | undefined = undefined;
   heading: Heading | undefined = undefined;
-  #hash: string | undefined = undefined;
+  hash: string | undefined = undefined;
 
   constructor(slot: number, ref: ItemRef, title: string) {
     this.slot = slot;
     this.ref = ref;
     this.isQuestion = isQuestion(ref);
     this.title = title;
-  }
-
-  /** Names it in a cursor. */
-  get hash(): string {
-    this.#hash ??= shortHash(this.ref);
-    return this.#hash;
   }
 }

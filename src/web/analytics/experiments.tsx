@@ -146,13 +146,7 @@ export function experimentPages(
       query: pagingQuery.pick({ cursor: true }),
       async handle({ caller, query: { cursor } }) {
         const { items, next } = await listExperiments(db, caller.org, { limit: PER_PAGE, cursor });
-        const panels = items.map(async (experiment) => (
-          <Results
-            caller={caller}
-            experiment={experiment}
-            results={await readResults(warehouse, caller.org, experiment)}
-          />
-        ));
+        const results = await readResults(warehouse, caller.org, items);
         return html(
           <AdminFrame
             caller={caller}
@@ -161,7 +155,9 @@ export function experimentPages(
             lead="Try a second formula for the home page on some people, and compare how often they click."
             assets={["analytics.css"]}
           >
-            {await Promise.all(panels)}
+            {items.map((experiment, index) => (
+              <Results caller={caller} experiment={experiment} results={results[index] as Comparison} />
+            ))}
             {next && (
               <p>
                 <a href={orgPath(caller, PATH, { cursor: next })}>Older experiments</a>

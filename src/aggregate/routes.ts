@@ -34,6 +34,7 @@ export function aggregateRoutes(services: Services): Route[] {
     route({
       method: "POST",
       path: `${API}/admin/refresh`,
+      lane: "slow",
       summary: "Wait until all that was acknowledged is counted and ranked",
       guard: guards.backEnd,
       returns: z.object({}),
@@ -81,6 +82,7 @@ export function aggregateRoutes(services: Services): Route[] {
     route({
       method: "POST",
       path: `${API}/stream/replay`,
+      lane: "slow",
       summary: "Count the retained events again, from the start of the topic",
       guard: guards.operator,
       returns: z.object({ messages: z.number() }),

@@ -32,7 +32,6 @@ interface Services extends LearningServices {
   readKey: ReadKey;
   marks: Marks;
   signals: Signals;
-
   deadlineMs: number;
   plainText(markdown: string): string;
 }

@@ -1,5 +1,4 @@
-import type { LearningServices } from "../home/opened-lately.ts";
-import { learnFromOpened, sharesOf } from "../home/opened-lately.ts";
+import { type LearningServices, learnFromOpened, sharesOf } from "../home/opened-lately.ts";
 import { type Signals, unlessLate } from "../home/signals.ts";
 import type { AsPerson } from "../permissions/permissions.ts";
 import { DAY } from "../platform/clock.ts";

@@ -1,11 +1,9 @@
 import { LRUCache } from "lru-cache";
 import type { AsPerson, Resident } from "../permissions/permissions.ts";
-import type { Clock } from "../platform/clock.ts";
-import { DAY, MINUTE, SECOND } from "../platform/clock.ts";
+import { type Clock, DAY, MINUTE, SECOND } from "../platform/clock.ts";
 import { coalesceByKey } from "../platform/coalesce.ts";
 import { chunksOf, tally } from "../platform/collections.ts";
-import type { Db } from "../platform/database/database.ts";
-import { anyOf } from "../platform/database/database.ts";
+import { anyOf, type Db } from "../platform/database/database.ts";
 import type { ItemRef } from "../platform/item-ref.ts";
 import type { Warehouse } from "../platform/warehouse/warehouse.ts";
 import type { Edition } from "./signals.ts";

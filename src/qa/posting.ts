@@ -1,6 +1,5 @@
 import { writtenItem } from "../catalog/rows.ts";
-import type { AsPerson } from "../permissions/permissions.ts";
-import { orgIdOf } from "../permissions/permissions.ts";
+import { type AsPerson, orgIdOf } from "../permissions/permissions.ts";
 import { requireRole } from "../permissions/visible.ts";
 import { createdEarlier } from "../platform/http/idempotency.ts";
 import { itemRef } from "../platform/item-ref.ts";

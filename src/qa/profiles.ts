@@ -1,8 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { AsPerson } from "../permissions/permissions.ts";
-import type { Named } from "../platform/fields.ts";
-import { id, named } from "../platform/fields.ts";
+import { id, type Named, named } from "../platform/fields.ts";
 import { cutPage, type Page, type Paging, readCursor } from "../platform/keyset.ts";
 import { notFound } from "../platform/problem.ts";
 import { kindOf, POST_KINDS, type PostKind } from "./posts.ts";

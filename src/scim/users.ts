@@ -123,7 +123,7 @@ export const users: ResourceType<UserAttributes> = {
       ["id", { value: sql`id`, type: "exact" }],
       ["externalid", { value: sql`id`, type: "exact" }],
       ["username", { value: userName, type: "caseless", equals: (wanted) => hasUserName(org, wanted) }],
-      ["displayname", { value: sql`lower_name`, type: "lowered" }],
+      ["displayname", { value: sql`lower_name collate "default"`, type: "lowered" }],
       ["name.givenname", { value: sql`attributes #>> '{name,givenName}'`, type: "caseless" }],
       ["name.familyname", { value: sql`attributes #>> '{name,familyName}'`, type: "caseless" }],
       ["emails.value", { value: sql`email`, type: "caseless" }],

@@ -1,6 +1,5 @@
 import type { Context } from "hono";
-import type { InOrganisation } from "../permissions/permissions.ts";
-import { orgIdOf } from "../permissions/permissions.ts";
+import { type InOrganisation, orgIdOf } from "../permissions/permissions.ts";
 import type { Config } from "../platform/config.ts";
 
 /** The start of every page's route. */

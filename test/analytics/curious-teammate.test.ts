@@ -5,7 +5,7 @@ import { DAY } from "../../src/platform/clock.ts";
 import type { Org } from "../support/client.ts";
 import { NOW, useFoyer } from "../support/foyer.ts";
 import { CROWD, event, group, page, range, user, views } from "../support/records.ts";
-import { groupBy, rowsOf } from "./support.ts";
+import { rowsOf } from "./support.ts";
 
 // The boss wants to know whether Ann read `tell`, and can make any group and join it.
 
@@ -98,7 +98,9 @@ test("whatever teams are asked for, each counts only members, and no reader can 
       const panels = teams.map((members) => panelOf(cells, new Set(members), readers));
       for (const [index, panel] of panels.entries())
         expect(teams[index]).toEqual(expect.arrayContaining(panel));
-      const alike = groupBy([...readers], (person) => panels.map((panel) => panel.includes(person)).join());
+      const alike = Map.groupBy([...readers], (person) =>
+        panels.map((panel) => panel.includes(person)).join(),
+      );
       for (const { length } of alike.values()) expect(length).toBeGreaterThanOrEqual(3);
     }),
     { seed: 7, numRuns: 300 },

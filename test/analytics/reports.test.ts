@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { applyRetention } from "../../src/analytics/retention.ts";
 import { DAY, HOUR } from "../../src/platform/clock.ts";
 import { client, idsOf, newOrganisation, type Org } from "../support/client.ts";
@@ -102,6 +102,39 @@ describe("what a caller's reports cover", () => {
       await org.sync(page("parent", change));
       expect(await topIds(org.as("boss"))).toEqual(expected);
     }
+  });
+
+  test("leaves out a page whose own restriction admits them, below one that does not", async () => {
+    for (const [parent, expected] of [
+      [["group:team"], ["plain"]],
+      [
+        ["group:team", "user:boss"],
+        ["child", "plain"],
+      ],
+    ]) {
+      await org.sync(
+        page("for-team", { restrictedTo: ["everyone"], status: "archived" }),
+        page("child", { restrictedTo: ["everyone"] }),
+        page("parent", { restrictedTo: parent }),
+      );
+      expect(await topIds(org.as("boss"))).toEqual(expected);
+    }
+  });
+
+  test("leaves out a closed page that is moved into their space while the report is made", async () => {
+    await org.sync(page("in-team", { space: "team", restrictedTo: ["group:team"] }));
+    const { warehouse } = foyer.services;
+    const select = warehouse.select;
+    const spy = vi.spyOn(warehouse, "select").mockImplementation(async (query, parameters) => {
+      if (parameters?.gates && query.includes("title")) {
+        spy.mockRestore();
+        await org.sync(page("in-team", { space: "open" }));
+        expect(await topIds(org)).toContain("in-team");
+      }
+      return select(query, parameters);
+    });
+    expect(await topIds(org.as("boss"))).toEqual(["child", "plain"]);
+    expect(warehouse.select).toBe(select);
   });
 
   test.for([

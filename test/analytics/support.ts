@@ -1,16 +1,9 @@
 import { DAY } from "../../src/platform/clock.ts";
-import { ensure } from "../../src/platform/collections.ts";
 
 export const dayOf = (time: number) => new Date(time).toISOString().slice(0, 10);
 
 export const rowsOf = async (caller, name: string, query = "") =>
   (await caller.get(`/analytics/${name}?${query}`)).rows;
-
-export function groupBy<Value>(values: Value[], keyOf: (value: Value) => string): Map<string, Value[]> {
-  const groups = new Map<string, Value[]>();
-  for (const value of values) ensure(groups, keyOf(value), () => []).push(value);
-  return groups;
-}
 
 export interface Logged {
   type: string;
@@ -27,7 +20,7 @@ export function countable(log: Logged[]): Logged[] {
     ).values(),
   ];
   const votes = distinct.filter(({ type }) => type.endsWith("like"));
-  const latest = [...groupBy(votes, ({ page, user }) => `${page}\n${user}`).values()].map(
+  const latest = [...Map.groupBy(votes, ({ page, user }) => `${page}\n${user}`).values()].map(
     (own) => own.sort((a, b) => b.at - a.at || b.type.localeCompare(a.type))[0],
   );
   return [
@@ -53,11 +46,11 @@ export function expectedReports(events: Logged[], from: string, to: string) {
   const end = Date.parse(to) + DAY;
   const between = (list: Logged[], since: number, until: number) =>
     list.filter(({ at }) => at >= since && at < until);
-  const byDay = groupBy(events, ({ at }) => dayOf(at));
+  const byDay = Map.groupBy(events, ({ at }) => dayOf(at));
   const days = Array.from({ length: (end - Date.parse(from)) / DAY }, (_, index) =>
     dayOf(Date.parse(from) + index * DAY),
   );
-  const byPage = [...groupBy(events, ({ page }) => page)];
+  const byPage = [...Map.groupBy(events, ({ page }) => page)];
   const rising = byPage.map(([id, own]) => {
     const { readers } = measure(between(own, end - 7 * DAY, end));
     const readersBefore = measure(between(own, end - 14 * DAY, end - 7 * DAY)).readers;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { DAY } from "../../src/platform/clock.ts";
-import { countable, dayOf, expectedReports, groupBy, measure, rowsOf } from "../analytics/support.ts";
+import { countable, dayOf, expectedReports, measure, rowsOf } from "../analytics/support.ts";
 import { client, newOrganisation } from "../support/client.ts";
 import { ROOT_KEY } from "../support/environment.ts";
 import { useFoyer } from "../support/foyer.ts";
@@ -62,7 +62,7 @@ test("reports and views equal a brute-force count, before and after a replay", a
     );
   }
   const tabulate = (keyOf, count) =>
-    Object.fromEntries([...groupBy(events, keyOf)].map(([key, own]) => [key, count(own)]));
+    Object.fromEntries([...Map.groupBy(events, keyOf)].map(([key, own]) => [key, count(own)]));
 
   async function check() {
     await org.refresh();

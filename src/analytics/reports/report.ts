@@ -44,8 +44,8 @@ export const SPAN: Span = {
   days: ["least({from:Date}, {to:Date} - 13)", "{to:Date}"],
 };
 const COVERED_ITEMS = `
-  report_items FINAL WHERE ${OF_ORG} AND live AND (space IN {wholeSpaces:Array(String)}
-    OR space IN {partSpaces:Array(String)} AND (gate = '' OR gate IN {gates:Array(String)}))`;
+  report_items FINAL WHERE ${OF_ORG} AND live AND space IN {spaces:Array(String)}
+    AND (gate = '' OR gate IN {gates:Array(String)})`;
 export const VISIBLE_ITEMS = `${COVERED_ITEMS} AND ${isUnsecluded(SPAN)}`;
 export const ON_OPEN_DAY = onUnsecludedDay(SPAN, "toDate(at)");
 /** A set of a million hashes is built several times faster than one of refs. Each mention builds it anew. */

@@ -3,8 +3,7 @@ import { administersSpace } from "../../admin/authority.ts";
 import type { Caller } from "../../identity/guards.ts";
 import type { Space } from "../../permissions/access-changes.ts";
 import { allVisible } from "../../permissions/visible.ts";
-import type { Db } from "../../platform/database/database.ts";
-import { inSpaces } from "../../platform/database/database.ts";
+import { type Db, inSpaces } from "../../platform/database/database.ts";
 import type { ItemRef } from "../../platform/item-ref.ts";
 import { notFound } from "../../platform/problem.ts";
 import { isOpenToEveryone } from "../copies/snapshots.ts";
@@ -35,15 +34,6 @@ export async function scopeOf(caller: Caller, onlySpace: string | undefined): Pr
   return { org: caller.org, spaces: spaces.map(({ id }) => id) };
 }
 
-/** Which restricted pages a report covers, each with the pages below it. */
-export interface Gates {
-  /** Every restriction in these lets the caller through. */
-  wholeSpaces: string[];
-  /** The rest of the scope, and the restricted pages there that the caller may open. */
-  partSpaces: string[];
-  gates: ItemRef[];
-}
-
 /** The pages with restrictions of their own, by space and restriction. */
 async function readRestrictions(db: Db, { org, spaces }: Scope) {
   const { rows } = await sql<{ space: string; subjects: string[]; refs: ItemRef[] }>`
@@ -56,20 +46,20 @@ async function readRestrictions(db: Db, { org, spaces }: Scope) {
   return rows;
 }
 
-/** A page's ancestors are in its space, so pages need loading only where some restriction leaves the person out. */
-export async function gatesOf(db: Db, caller: Caller, scope: Scope): Promise<Gates> {
-  const { spaces } = scope;
+/**
+ * The restricted pages that are covered, with the pages below them. They are named one by one, so that a page which is
+ * restricted or moved here meanwhile stays out.
+ */
+export async function coveredGates(db: Db, caller: Caller, scope: Scope): Promise<ItemRef[]> {
   const { viewer } = caller;
-  if (isBackEnd(caller)) return { wholeSpaces: spaces, partSpaces: [], gates: [] };
-  if (!viewer) return { wholeSpaces: [], partSpaces: spaces, gates: [] };
+  if (!viewer && !isBackEnd(caller)) return [];
   const { passed = [], failed = [] } = Object.groupBy(await readRestrictions(db, scope), ({ subjects }) =>
-    viewer.isAmong(new Set(subjects)) ? "passed" : "failed",
+    !viewer || viewer.isAmong(new Set(subjects)) ? "passed" : "failed",
   );
-  const partSpaces = new Set(failed.map(({ space }) => space));
-  const candidates = passed.flatMap(({ space, refs }) => (partSpaces.has(space) ? refs : []));
-  return {
-    wholeSpaces: spaces.filter((space) => !partSpaces.has(space)),
-    partSpaces: [...partSpaces],
-    gates: (await allVisible({ ...caller, viewer }, candidates)).map(({ ref }) => ref),
-  };
+  // A page's ancestors are in its space, so only a space with a restriction that leaves the person out needs loading.
+  const guarded = new Set(failed.map(({ space }) => space));
+  const certain = passed.flatMap(({ space, refs }) => (guarded.has(space) ? [] : refs));
+  const doubtful = passed.flatMap(({ space, refs }) => (guarded.has(space) ? refs : []));
+  const opened = viewer ? await allVisible({ ...caller, viewer }, doubtful) : [];
+  return certain.concat(opened.map(({ ref }) => ref));
 }

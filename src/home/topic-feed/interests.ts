@@ -1,7 +1,6 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
-import type { Opened } from "../opened-lately.ts";
-import { sharesOf } from "../opened-lately.ts";
+import { type Opened, sharesOf } from "../opened-lately.ts";
 
 export interface Interests {
   /** How many of the topic's questions the person opened, as a share of their most opened topic's. */

@@ -1,8 +1,6 @@
-import type { RawBuilder } from "kysely";
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import type { AsPerson } from "../../permissions/permissions.ts";
-import type { Db } from "../../platform/database/database.ts";
-import { inSpaces } from "../../platform/database/database.ts";
+import { type Db, inSpaces } from "../../platform/database/database.ts";
 
 /** How many of each topic's questions are merged, unless the filters leave too few. */
 export const FIRST_DEPTH = 50;

@@ -35,7 +35,6 @@ interface Services extends LearningServices {
   readHistory: ReadHistory;
   marks: Marks;
   signals: Signals;
-
   log: Log;
   deadlineMs: number;
 }

@@ -11,8 +11,7 @@ import { type ItemRef, itemRef } from "../../platform/item-ref.ts";
 import { confidence } from "../../qa/wilson.ts";
 import type { Fingerprint } from "../bloom.ts";
 import { type Edition, unlessLate } from "../signals.ts";
-import type { OpenQuestion } from "./newest-questions.ts";
-import { readNewestAcross, readNewestOfEach } from "./newest-questions.ts";
+import { type OpenQuestion, readNewestAcross, readNewestOfEach } from "./newest-questions.ts";
 
 export const LIST_LENGTH = 500;
 

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { sql } from "kysely";
-import type { Edit } from "../../catalog/rows.ts";
-import { writtenItem } from "../../catalog/rows.ts";
+import { type Edit, writtenItem } from "../../catalog/rows.ts";
 import { ANONYMOUS } from "../../catalog/tombstones.ts";
 import { anyOf, jsonb, upsertRows } from "../../platform/database/database.ts";
 import { itemRef } from "../../platform/item-ref.ts";

@@ -141,6 +141,7 @@ export function experimentPages(
     route({
       method: "GET",
       path: `${ORG}${PATH}`,
+      lane: "report",
       summary: "The experiments and their results",
       guard,
       query: pagingQuery.pick({ cursor: true }),
@@ -189,6 +190,7 @@ export function experimentPages(
     route({
       method: "GET",
       path: `${ORG}${PATH}/:id`,
+      lane: "report",
       summary: "Download an experiment's results",
       guard,
       params,

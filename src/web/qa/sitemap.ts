@@ -34,6 +34,7 @@ export function sitemapRoute({ db, config }: { db: Db; config: Config }, guards:
       const viewer = resident.access.stranger;
       if (!resident.access.settings.allowPublic) throw notFound("sitemap");
       const origin = publicOrigin(config, context);
+      // Not `inSpaces`: counting all is quicker on the index by space than through a filter.
       const listed = sql`items
         where org = ${org} and kind = 'question' and status = 'current' and not deleted
           and space = ${anyOf(viewer.spacesAs("reader"))}`;

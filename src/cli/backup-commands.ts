@@ -6,8 +6,6 @@ import type { Installation } from "../backup/backup.ts";
 import type { Write } from "../backup/file.ts";
 import { type Config, readConfig, usesDataFolder } from "../platform/config.ts";
 import { isFolderInUse } from "../platform/folder-lock.ts";
-import { createLog } from "../platform/log.ts";
-import { openStores } from "../platform/stores.ts";
 import { send } from "./operator-commands.ts";
 import { exitOnSignals } from "./signals.ts";
 
@@ -16,7 +14,12 @@ async function withInstallation<Result>(
   config: Config,
   work: (installation: Installation) => Promise<Result>,
 ): Promise<Result> {
-  const { CONSUMERS } = await import("./consumers.ts");
+  // Loaded here, so that the other commands start quickly.
+  const [{ CONSUMERS }, { openStores }, { createLog }] = await Promise.all([
+    import("./consumers.ts"),
+    import("../platform/stores.ts"),
+    import("../platform/log.ts"),
+  ]);
   const stores = await openStores(config, createLog("silent"), { migrate: false });
   return work({ ...stores, config, subscriptions: CONSUMERS }).finally(stores.close);
 }

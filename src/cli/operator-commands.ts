@@ -2,9 +2,8 @@ import { Command } from "commander";
 import ky from "ky";
 import { serviceUrlFrom, unreachable } from "../import/service.ts";
 import { MINUTE } from "../platform/clock.ts";
-import { readConfig } from "../platform/config.ts";
+import { readConfig, urlOf } from "../platform/config.ts";
 import { id, text } from "../platform/fields.ts";
-import { urlOf } from "../platform/http/server.ts";
 import { parseOrRefuse } from "../platform/problem.ts";
 
 export const WHERE = "the running service at FOYER_URL, or else at HOST and PORT, with FOYER_ROOT_KEY";

@@ -1,6 +1,5 @@
 import { Command } from "commander";
 import { warehouseMigrations } from "../platform/warehouse/migrate.ts";
-import { replicated } from "../platform/warehouse/replication.ts";
 
 export function replicatedSchemaCommand(): Command {
   return new Command("replicated-schema")
@@ -8,7 +7,9 @@ export function replicatedSchemaCommand(): Command {
     .description(
       "Print the warehouse's replicated table definitions. With CLICKHOUSE_CLUSTER, Foyer applies them",
     )
-    .action(() => {
+    .action(async () => {
+      // Loaded here, so that the other commands start quickly.
+      const { replicated } = await import("../platform/warehouse/replication.ts");
       for (const { name, statements } of warehouseMigrations())
         console.log(
           `-- ${name}\n\n${statements.map((statement) => `${replicated(statement).trim()};\n`).join("\n")}`,

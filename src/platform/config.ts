@@ -117,3 +117,7 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
   if (result.success) return result.data;
   throw new Error(result.error.issues.map(({ path, message }) => `${String(path[0])} ${message}`).join("\n"));
 }
+
+export function urlOf(host: string, port: number): string {
+  return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
+}

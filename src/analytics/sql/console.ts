@@ -1,16 +1,9 @@
 import { parse, parseNumberAndBigInt, stringify } from "lossless-json";
-import { z } from "zod";
 import { toCsv } from "../../platform/csv.ts";
-import { text } from "../../platform/fields.ts";
 import { invalid } from "../../platform/problem.ts";
 import { literal } from "../../platform/warehouse/names.ts";
 import type { Warehouse } from "../../platform/warehouse/warehouse.ts";
-
-export const sqlRequest = z.strictObject({
-  query: text(100_000),
-  format: z.enum(["table", "csv", "json"]).default("table"),
-});
-export type SqlRequest = z.infer<typeof sqlRequest>;
+import type { SqlRequest } from "./request.ts";
 
 const FORMATS = {
   table: "PrettyCompactNoEscapesMonoBlock",

@@ -7,7 +7,8 @@ import { API, type Route, route } from "../../platform/http/route.ts";
 import type { Stores } from "../../platform/stores.ts";
 import { updateAllCopies } from "../copies/copies.ts";
 import { analystName, analystSchema, analystStatements } from "./analyst.ts";
-import { runSql, sqlRequest } from "./console.ts";
+import { runSql } from "./console.ts";
+import { sqlRequest } from "./request.ts";
 
 type Services = Pick<Stores, "db" | "runPrepared" | "warehouse"> & { guards: Guards; clock: Clock };
 

@@ -4,8 +4,8 @@ import { createServer } from "node:net";
 import { dirname, join, resolve } from "node:path";
 import ky from "ky";
 import type { Config } from "../../platform/config.ts";
+import { urlOf } from "../../platform/config.ts";
 import { isFolderInUse } from "../../platform/folder-lock.ts";
-import { urlOf } from "../../platform/http/server.ts";
 import { OLDEST_NODE, VERSION } from "../../platform/version.ts";
 import { type Check, fail, ok, warn } from "./findings.ts";
 

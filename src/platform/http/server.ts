@@ -6,6 +6,7 @@ import type { Hono } from "hono";
 import type { Registry } from "prom-client";
 import type { Stop } from "../background.ts";
 import type { Config } from "../config.ts";
+import { urlOf } from "../config.ts";
 import { MAX_REQUESTS } from "./capacity.ts";
 import { timedResponses } from "./metrics.ts";
 import { noteConnection } from "./pacing.ts";
@@ -18,10 +19,6 @@ export interface Listener {
   close: Stop;
   /** Ends the requests that have not finished. */
   cutOff(): void;
-}
-
-export function urlOf(host: string, port: number): string {
-  return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
 }
 
 export async function listen(app: Hono, { HOST, PORT }: Config, metrics: Registry): Promise<Listener> {

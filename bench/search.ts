@@ -20,7 +20,7 @@ const CALLS: Record<QueryKind, string> = {
 };
 
 /** Straight into the tables, because asking 200,000 questions one by one would take most of the run. */
-export async function loadQuestions(db: pg.Client, count: number): Promise<void> {
+async function loadQuestions(db: pg.Client, count: number): Promise<void> {
   await db.query("create temporary table made_up (id text, space text, title text, body text, answer text)");
   for (let first = 0; first < count; first += LOADED_AT_ONCE) {
     const rows = Array.from({ length: LOADED_AT_ONCE }, (_, offset) => first + offset).map((number) => ({

@@ -10,7 +10,7 @@ import {
 } from "./scores.ts";
 
 /** With fewer, a page on a team's list would come close to telling who read it. */
-export const LEAST_TEAM_READERS = 3;
+const LEAST_TEAM_READERS = 3;
 
 /** The people whose activity in one week counts for one team. */
 export interface Panel {

@@ -7,7 +7,7 @@ import { strangeCursor } from "../platform/keyset.ts";
  * so paging survives a new ranking, another process and an emptied cache.
  */
 const HASH_LENGTH = 6;
-export const MAX_SHOWN = 500;
+const MAX_SHOWN = 500;
 const CURSOR = new RegExp(`^(?:[\\w-]{${HASH_LENGTH}}){1,${MAX_SHOWN}}$`);
 
 export function shortHash(item: ItemRef): string {

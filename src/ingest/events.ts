@@ -5,7 +5,7 @@ import { id, pastTime } from "../platform/fields.ts";
 import { ITEM_KINDS, type ItemRef } from "../platform/item-ref.ts";
 import type { Message } from "../platform/stream/stream.ts";
 
-export const eventType = z.enum(["view", "like", "unlike", "comment"]);
+const eventType = z.enum(["view", "like", "unlike", "comment"]);
 export type EventType = z.infer<typeof eventType>;
 
 /** An event as a wiki reports it. */

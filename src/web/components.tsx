@@ -121,3 +121,20 @@ export function RelativeTime({ time, now }: { time: number | Date; now: number }
 export function Options({ of, selected }: { of: Named[]; selected: string | undefined }): JSX.Element {
   return template`${of.map(({ id, name }) => template`<option value="${id}"${id === selected && raw(' selected=""')}>${name}</option>`)}`;
 }
+
+interface TabsProps {
+  label: string;
+  of: { name: string; href: string; current: boolean }[];
+}
+
+export function Tabs({ label, of }: TabsProps): JSX.Element {
+  return (
+    <nav class="tabs" aria-label={label}>
+      {of.map(({ name, href, current }) => (
+        <a href={href} aria-current={current ? "true" : undefined}>
+          {name}
+        </a>
+      ))}
+    </nav>
+  );
+}

@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Page } from "../../platform/keyset.ts";
-import { EmptyState, HiddenFields } from "../components.tsx";
+import { EmptyState, HiddenFields, Tabs } from "../components.tsx";
 import type { SignedIn } from "../guards.ts";
 import { orgPath } from "../paths.ts";
 
@@ -41,16 +41,14 @@ export function Toolbar({
         <button type="submit">Search</button>
       </form>
       {filters && (
-        <nav class="tabs" aria-label="Filter">
-          {Object.entries({ "": "All", ...filters }).map(([only, name]) => (
-            <a
-              href={placePath(place, { only })}
-              aria-current={only === (kept.only ?? "") ? "true" : undefined}
-            >
-              {name}
-            </a>
-          ))}
-        </nav>
+        <Tabs
+          label="Filter"
+          of={Object.entries({ "": "All", ...filters }).map(([only, name]) => ({
+            name,
+            href: placePath(place, { only }),
+            current: only === (kept.only ?? ""),
+          }))}
+        />
       )}
     </div>
   );

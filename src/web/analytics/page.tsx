@@ -17,7 +17,7 @@ import { inDigits } from "../../platform/counted.ts";
 import { id, unlessBlank } from "../../platform/fields.ts";
 import { type Guard, type Route, route } from "../../platform/http/route.ts";
 import { AdminFrame } from "../admin/frame.tsx";
-import { Field, HiddenFields, Notice, Options } from "../components.tsx";
+import { Field, HiddenFields, Notice, Options, Tabs } from "../components.tsx";
 import type { SignedIn } from "../guards.ts";
 import { ORG, orgPath } from "../paths.ts";
 import { html } from "../responses.ts";
@@ -115,16 +115,14 @@ async function AnalyticsPage(props: PageProps): Promise<JSX.Element> {
       assets={["analytics.css"]}
     >
       <Filters {...props} />
-      <nav class="tabs" aria-label="Reports">
-        {tabs.map((tab) => (
-          <a
-            href={orgPath(caller, PATH, { ...query, tab })}
-            aria-current={tab === current ? "true" : undefined}
-          >
-            {TABS[tab].label}
-          </a>
-        ))}
-      </nav>
+      <Tabs
+        label="Reports"
+        of={tabs.map((tab) => ({
+          name: TABS[tab].label,
+          href: orgPath(caller, PATH, { ...query, tab }),
+          current: tab === current,
+        }))}
+      />
       {leftOut > 0 && <LeftOut items={leftOut} />}
       {reportsOf(current).map((name) => (
         <ReportPanel {...props} name={name} />

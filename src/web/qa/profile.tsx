@@ -15,7 +15,7 @@ import {
 } from "../../qa/profiles.ts";
 import type { Qa } from "../../qa/qa.ts";
 import { POINTS } from "../../qa/recount.ts";
-import { EmptyState, RelativeTime } from "../components.tsx";
+import { EmptyState, RelativeTime, Tabs } from "../components.tsx";
 import { followButtonFor } from "../feeds/follow-button.tsx";
 import type { PageGuards, SignedIn } from "../guards.ts";
 import { ORG } from "../paths.ts";
@@ -168,14 +168,13 @@ export function profileRoute(qa: Qa, { signedIn: guard }: PageGuards, marks: Mar
               ),
             )}
           </dl>
-          <nav class="tabs" aria-label="Profile">
-            <a href={current} aria-current={show === "points" ? "page" : undefined}>
-              Points
-            </a>
-            <a href={`${current}?show=posts`} aria-current={show === "posts" ? "page" : undefined}>
-              Posts
-            </a>
-          </nav>
+          <Tabs
+            label="Profile"
+            of={[
+              { name: "Points", href: current, current: show === "points" },
+              { name: "Posts", href: `${current}?show=posts`, current: show === "posts" },
+            ]}
+          />
           {show === "points" ? (
             <Ledger {...list} page={await readLedger(qa, caller, id, paging)} />
           ) : (

@@ -1,7 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { counted } from "../../platform/counted.ts";
 import { VOTES_TO_CLOSE } from "../../qa/closing.ts";
-import { Notice, RelativeTime } from "../components.tsx";
+import { Notice, RelativeTime, Tabs } from "../components.tsx";
 import type { Visitor } from "../guards.ts";
 import { orgPath } from "../paths.ts";
 import { CLOSE_LABELS } from "./closing.tsx";
@@ -70,16 +70,14 @@ function Answers({ view }: { view: ThreadView }): JSX.Element {
       <div id="answers-heading" class="answers-heading">
         <h2>{thread.answerCount > 0 ? counted(thread.answerCount, "answer") : "No answers yet"}</h2>
         {thread.answerCount > 1 && (
-          <nav class="tabs" aria-label="Order of answers">
-            {SORTS.map(([sort, label]) => (
-              <a
-                href={`${pathWith({ sort })}#answers-heading`}
-                aria-current={sort === query.sort ? "true" : undefined}
-              >
-                {label}
-              </a>
-            ))}
-          </nav>
+          <Tabs
+            label="Order of answers"
+            of={SORTS.map(([sort, name]) => ({
+              name,
+              href: `${pathWith({ sort })}#answers-heading`,
+              current: sort === query.sort,
+            }))}
+          />
         )}
       </div>
       <div id="answers">

@@ -6,7 +6,7 @@ import { type Route, route } from "../../platform/http/route.ts";
 import { topic } from "../../qa/fields.ts";
 import type { Qa } from "../../qa/qa.ts";
 import { listTopics, renameTopic, topicQuery } from "../../qa/topics.ts";
-import { EmptyState, Field } from "../components.tsx";
+import { EmptyState, Field, Tabs } from "../components.tsx";
 import type { PageGuards } from "../guards.ts";
 import { ORG, orgPath } from "../paths.ts";
 import { composerPage, draftRoute } from "./drafts.tsx";
@@ -79,16 +79,14 @@ export function topicRoutes(qa: Qa, guards: PageGuards): Route[] {
           visitor,
           { title: "Topics", current, actions },
           <>
-            <nav class="tabs" aria-label="Order of topics">
-              {SORTS.map(([order, label]) => (
-                <a
-                  href={orgPath(visitor, "/topics", { sort: order, prefix })}
-                  aria-current={order === sort ? "true" : undefined}
-                >
-                  {label}
-                </a>
-              ))}
-            </nav>
+            <Tabs
+              label="Order of topics"
+              of={SORTS.map(([order, name]) => ({
+                name,
+                href: orgPath(visitor, "/topics", { sort: order, prefix }),
+                current: order === sort,
+              }))}
+            />
             <PagedList
               id="topics"
               class="directory"

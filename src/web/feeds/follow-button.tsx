@@ -1,6 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { shortHash } from "../../home/cursor.ts";
 import type { Marks } from "../../home/marks.ts";
+import { orgIdOf } from "../../permissions/permissions.ts";
 import { FollowForm } from "../components.tsx";
 import type { Visitor } from "../guards.ts";
 import { orgPath } from "../paths.ts";
@@ -25,9 +26,9 @@ export async function followButtonFor(
   visitor: Visitor,
   { kind, id }: Followable,
 ): Promise<JSX.Element | null> {
-  const { viewer, resident } = visitor;
+  const { viewer } = visitor;
   if (!viewer || (kind === "person" && id === viewer.person.id)) return null;
   const own = await marks.of({ ...visitor, viewer });
   const followed = own[kind === "topic" ? "followedTopic" : "followedPerson"]?.has(id) ?? false;
-  return <FollowButton orgId={resident.access.organisation.id} kind={kind} id={id} followed={followed} />;
+  return <FollowButton orgId={orgIdOf(visitor)} kind={kind} id={id} followed={followed} />;
 }

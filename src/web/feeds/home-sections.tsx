@@ -7,7 +7,7 @@ import { unlessItFails } from "../../home/sections.ts";
 import type { QuestionChoice } from "../../home/topic-feed/order.ts";
 import type { QuestionCandidate } from "../../home/topic-feed/topic-lists.ts";
 import type { Item } from "../../permissions/item-index.ts";
-import type { Resident } from "../../permissions/permissions.ts";
+import { orgIdOf, type Resident } from "../../permissions/permissions.ts";
 import type { Viewer } from "../../permissions/viewer.ts";
 import { MINUTE } from "../../platform/clock.ts";
 import { ensure } from "../../platform/collections.ts";
@@ -35,8 +35,8 @@ const TO_FOLLOW = bytesOf(`${opening("Topics to follow")}<ul class="follows">`);
 const NO_STORIES = bytesOf(<li class="meta">Follow colleagues to see what they write.</li>);
 const LEFT_OUT = [bytesOf(<Notice tone="warning">A feed is not available just now.</Notice>)];
 
-function sharedPieces({ resident }: SignedIn) {
-  const orgId = resident.access.organisation.id;
+function sharedPieces(caller: SignedIn) {
+  const orgId = orgIdOf(caller);
   const linked = (path: string, title: string) =>
     bytesOf(opening(<a href={orgPath(orgId, path)}>{title}</a>));
   return {

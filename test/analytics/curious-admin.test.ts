@@ -160,6 +160,25 @@ describe("what only a colleague could open", () => {
     expect(await rowsOf(org.as("boss"), "top-pages")).toMatchObject([{ readers: 3, views: 3 }]);
   });
 
+  test("stays out once two large groups, of the page and of its parent, share only them and the boss", async () => {
+    const members = (ids: string[]) => ["boss", ...ids].map((id) => `user:${id}`);
+    const others = CROWD.map((id) => `other-${id}`);
+    const org = await foyer.organisation(
+      BOSS,
+      others.map((id) => user(id)),
+      ["upper", "lower"].map((id) => group(id, members(["ann", ...CROWD]))),
+      page("top", { restrictedTo: ["group:upper"] }),
+      page("p", { parent: "top", restrictedTo: ["group:lower"] }),
+    );
+    await org.report(event("view", "p", "ann", NOW - DAY));
+    await workerRound(org);
+    await org.sync(group("lower", members(["ann", ...others])));
+    await org.report(event("view", "p", "ann", NOW));
+    await workerRound(org);
+    await org.sync(group("lower", members(["ann", ...CROWD])));
+    expect(await viewsOf(org, 2)).toEqual([1, 0]);
+  });
+
   test("loses only those days if it was open before, and erasing the colleague does not bring them back", async () => {
     const org = await foyer.organisation(BOSS, page("p"));
     await org.report(views("p", 2, NOW - DAY));

@@ -4,7 +4,7 @@ import type { ItemRef } from "../../platform/item-ref.ts";
 import type { Stores } from "../../platform/stores.ts";
 import type { Warehouse } from "../../platform/warehouse/warehouse.ts";
 import { LEAST_CROWD } from "../thresholds.ts";
-import { readGates, readSecluded } from "./secluded.ts";
+import { readSecluded } from "./secluded.ts";
 
 type Services = Pick<Stores, "db" | "runPrepared" | "warehouse"> & { clock: Clock };
 
@@ -165,7 +165,7 @@ export async function recordGaps(services: Services, recorded: Map<string, Recor
     for (const [org, versions] of versionsByOrg) {
       const hasNewAccess = versions.access > (recorded.get(org)?.access ?? 0);
       if (hasNewAccess) parameters.withNewAccess.push(org);
-      const suspects = hasNewAccess ? await readGates(db, org) : (changed.get(org) ?? []);
+      const suspects = hasNewAccess ? undefined : (changed.get(org) ?? []);
       const { spaces, gates } = await readSecluded(db, org, versions, suspects);
       for (const space of spaces) parameters.spaces.push(org + space);
       for (const gate of gates) parameters.gates.push(org + gate);

@@ -88,7 +88,10 @@ async function ReportPanel<Name extends ReportName>({
   );
 }
 
-function LeftOut({ items }: { items: number }): JSX.Element {
+async function LeftOut({ reporter }: PageProps): Promise<JSX.Element | null> {
+  const items = await reporter.countLeftOut();
+  if (items === 0) return null;
+
   return (
     <Notice>
       Reading of {inDigits(items)} {items === 1 ? "item" : "items"} is left out for the days on which fewer
@@ -98,14 +101,14 @@ function LeftOut({ items }: { items: number }): JSX.Element {
   );
 }
 
-async function AnalyticsPage(props: PageProps): Promise<JSX.Element> {
+function AnalyticsPage(props: PageProps): JSX.Element {
   const { caller, query } = props;
   const coversAll = caller.viewer.person.admin && !query.space;
   const reportsOf = (tab: Tab): ReportName[] =>
     TABS[tab].reports.filter((name) => coversAll || !REPORTS[name].wholeOrganisation);
   const tabs = (Object.keys(TABS) as Tab[]).filter((tab) => reportsOf(tab).length > 0);
   const current = tabs.includes(query.tab) ? query.tab : "reading";
-  const leftOut = TABS_BY_ITEM.includes(current) ? await props.reporter.countLeftOut() : 0;
+
   return (
     <AdminFrame
       caller={caller}
@@ -123,7 +126,7 @@ async function AnalyticsPage(props: PageProps): Promise<JSX.Element> {
           current: tab === current,
         }))}
       />
-      {leftOut > 0 && <LeftOut items={leftOut} />}
+      {TABS_BY_ITEM.includes(current) && <LeftOut {...props} />}
       {reportsOf(current).map((name) => (
         <ReportPanel {...props} name={name} />
       ))}

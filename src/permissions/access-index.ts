@@ -12,6 +12,8 @@ const { compare } = new Intl.Collator("en", { numeric: true });
 interface KnownPerson {
   person: Person & { active: boolean };
   seat: number;
+  /** Casbin's answer, kept until a change could alter it: most changes concern other people. */
+  subjects: string[] | undefined;
   viewer: Viewer | undefined;
   resolvedAt: number;
 }
@@ -79,7 +81,10 @@ export class AccessIndex {
     for (const id of personIds) {
       const known = this.#people.get(id);
       if (!known) continue;
-      known.viewer = known.person.active ? await this.#resolve(policy, known) : undefined;
+      known.subjects ??= await this.#subjectsOf(policy, known.person);
+      const { person, seat, subjects } = known;
+      const granted = subjects.flatMap((subject) => this.#spacesOf(policy, subject) ?? []);
+      known.viewer = person.active ? new Viewer(person, seat, subjects, granted, this.#slots) : undefined;
       known.resolvedAt = this.#version;
     }
   });
@@ -87,19 +92,29 @@ export class AccessIndex {
   async #apply(policy: Policy, changes: AccessChanges, wanted: Set<string>): Promise<void> {
     for (const person of changes.people) {
       const known = this.#people.get(person.id);
-      if (known) known.person = person;
+      if (known) Object.assign(known, { person, subjects: undefined });
       else if (wanted.has(person.id))
         this.#people.set(person.id, {
           person,
           seat: this.#people.size + 1,
+          subjects: undefined,
           viewer: undefined,
           resolvedAt: 0,
         });
     }
+    const settings = withDefaults(changes.settings);
+    let concernsAll = settings.allowPublic !== this.settings.allowPublic;
     for (const { member, group_id, present } of changes.links) {
-      const isHeld = member.startsWith("group:") || this.#people.has(member.slice("user:".length));
-      if (isHeld) await policy.setMembership(member, `group:${group_id}`, present);
+      if (member.startsWith("group:")) {
+        concernsAll = true;
+      } else {
+        const known = this.#people.get(member.slice("user:".length));
+        if (!known) continue;
+        known.subjects = undefined;
+      }
+      await policy.setMembership(member, `group:${group_id}`, present);
     }
+    if (concernsAll) for (const known of this.#people.values()) known.subjects = undefined;
     for (const { deleted, ...space } of changes.spaces) {
       if (deleted) this.spaces.delete(space.id);
       else this.spaces.set(space.id, space);
@@ -110,7 +125,7 @@ export class AccessIndex {
       this.#spacesOfSubject.clear();
     }
     this.organisation = { id: changes.id, name: changes.name };
-    this.settings = withDefaults(changes.settings);
+    this.settings = settings;
     this.excludedSpaces = new Set(this.settings.ranking.excludedSpaces);
     const publicGrants = (this.settings.allowPublic && policy.grantsOf("public")) || [];
     this.stranger = this.#strangerReading(publicGrants.map(({ space }) => space));
@@ -123,13 +138,11 @@ export class AccessIndex {
     return new Viewer({ id: "", name: "", admin: false, guest: true }, 0, ["public"], [granted], this.#slots);
   }
 
-  async #resolve(policy: Policy, { person, seat }: KnownPerson): Promise<Viewer> {
+  async #subjectsOf(policy: Policy, person: Person): Promise<string[]> {
     const self = `user:${person.id}`;
     await policy.setMembership(self, "everyone", !person.guest);
     await policy.setMembership(self, "public", this.settings.allowPublic);
-    const subjects = await policy.subjectsOf(self);
-    const granted = subjects.flatMap((subject) => this.#spacesOf(policy, subject) ?? []);
-    return new Viewer(person, seat, subjects, granted, this.#slots);
+    return policy.subjectsOf(self);
   }
 
   #spacesOf(policy: Policy, subject: string): SpacesByRole | undefined {

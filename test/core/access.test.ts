@@ -67,6 +67,15 @@ describe("who sees a page", () => {
     expect(await readers()).toEqual(["cy"]);
   });
 
+  test("someone who becomes a guest loses what everyone has from the next response, until they no longer are", async () => {
+    const { org, readers } = await withTrendingPage(page("p"));
+    expect(await readers()).toEqual(["ann", "bob", "cy"]);
+    await org.sync(user("ann", { guest: true }));
+    expect(await readers()).toEqual(["bob", "cy"]);
+    await org.sync(user("ann", { guest: false }));
+    expect(await readers()).toEqual(["ann", "bob", "cy"]);
+  });
+
   test("neither a guest through everyone, nor an admin through being one, nor anyone once public is off", async () => {
     const { org, readers } = await withTrendingPage(
       page("p"),

@@ -39,9 +39,13 @@ export async function readSecluded(
 
   const suspects =
     gates ??
-    (await readRestrictedPages(db, org)).flatMap(({ space, refs, restrictions }) =>
-      audienceOf(space, restrictions) < LEAST_CROWD ? refs : [],
-    );
+    [...(await readRestrictedPages(db, org))].flatMap(([space, restricted]) => {
+      const least = audienceOf(
+        space,
+        restricted.map(({ subjects }) => subjects),
+      );
+      return least < LEAST_CROWD ? restricted.flatMap(({ refs }) => refs) : [];
+    });
 
   // After an erasure it is read afresh, as the home page's is.
   const key = `${org}:${versions.erasures}`;

@@ -82,7 +82,8 @@ export async function openReports(
   const scope = await scopeOf(caller, query.space);
   const { org, spaces } = scope;
   // A restriction holds from the next request on, so the warehouse's copy cannot wait for the worker.
-  const prepare = () => Promise.all([coveredGates(db, caller, scope), updateCatalogCopies(services, org)]);
+  const prepare = () =>
+    Promise.all([coveredGates(services, caller, scope), updateCatalogCopies(services, org)]);
   // The reports on questions never ask the warehouse, and so need neither.
   let prepared: ReturnType<typeof prepare> | undefined;
   async function select<Row>(text: string, more = {}): Promise<Row[]> {

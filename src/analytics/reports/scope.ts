@@ -1,8 +1,9 @@
 import { administersSpace } from "../../admin/authority.ts";
+import { readVersions } from "../../catalog/versions.ts";
 import type { Caller } from "../../identity/guards.ts";
 import type { Space } from "../../permissions/access-changes.ts";
 import { allVisible } from "../../permissions/visible.ts";
-import type { Db } from "../../platform/database/database.ts";
+import type { Database } from "../../platform/database/database.ts";
 import type { ItemRef } from "../../platform/item-ref.ts";
 import { notFound } from "../../platform/problem.ts";
 import { isOpenToEveryone } from "../copies/snapshots.ts";
@@ -38,14 +39,21 @@ export async function scopeOf(caller: Caller, onlySpace: string | undefined): Pr
  * The restricted pages that are covered, with the pages below them. They are named one by one, so that a page which is
  * restricted or moved here meanwhile stays out.
  */
-export async function coveredGates(db: Db, caller: Caller, scope: Scope): Promise<ItemRef[]> {
+export async function coveredGates(
+  database: Pick<Database, "db" | "runPrepared">,
+  caller: Caller,
+  scope: Scope,
+): Promise<ItemRef[]> {
   const { viewer } = caller;
   if (!viewer && !isBackEnd(caller)) return [];
-  const restricted = await readRestrictedPages(db, scope.org, scope.spaces);
-  const { open = [], guarded = [] } = Object.groupBy(restricted, ({ restrictions }) =>
-    !viewer || restrictions.every((subjects) => viewer.isAmong(subjects)) ? "open" : "guarded",
-  );
-  const doubtful = guarded.flatMap(({ refs }) => refs);
-  const opened = viewer ? await allVisible({ ...caller, viewer }, doubtful) : [];
-  return open.flatMap(({ refs }) => refs).concat(opened.map(({ ref }) => ref));
+  const certain: ItemRef[][] = [];
+  const doubtful: ItemRef[][] = [];
+  for (const restricted of (await readRestrictedPages(database.db, scope.org, scope.spaces)).values()) {
+    const passed = restricted.filter(({ subjects }) => !viewer || viewer.isAmong(subjects));
+    (passed.length === restricted.length ? certain : doubtful).push(passed.flatMap(({ refs }) => refs));
+  }
+  // The request may have waited its turn, and the reports will show items as they are now.
+  const versions = (await readVersions(database, [scope.org])).get(scope.org);
+  const opened = viewer && versions ? await allVisible({ ...caller, viewer, versions }, doubtful.flat()) : [];
+  return certain.flat().concat(opened.map(({ ref }) => ref));
 }

@@ -1,8 +1,7 @@
 import { hash, randomBytes } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { Command, Option } from "commander";
-import type { SqlRequest } from "../analytics/sql/request.ts";
-import { sqlRequest } from "../analytics/sql/request.ts";
+import { type SqlRequest, sqlRequest } from "../analytics/sql/request.ts";
 import { parseOrRefuse } from "../platform/problem.ts";
 import { call, WHERE } from "./operator-commands.ts";
 

@@ -124,12 +124,14 @@ export function Options({ of, selected }: { of: Named[]; selected: string | unde
 
 interface TabsProps {
   label: string;
+  /** A further class. */
+  variant?: string;
   of: { name: string; href: string; current: boolean }[];
 }
 
-export function Tabs({ label, of }: TabsProps): JSX.Element {
+export function Tabs({ label, variant, of }: TabsProps): JSX.Element {
   return (
-    <nav class="tabs" aria-label={label}>
+    <nav class={variant ? `tabs ${variant}` : "tabs"} aria-label={label}>
       {of.map(({ name, href, current }) => (
         <a href={href} aria-current={current ? "true" : undefined}>
           {name}

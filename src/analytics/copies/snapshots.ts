@@ -1,7 +1,6 @@
 import { sql } from "kysely";
 import type { Grant } from "../../catalog/records.ts";
-import type { Settings } from "../../catalog/settings-schema.ts";
-import { withDefaults } from "../../catalog/settings-schema.ts";
+import { type Settings, withDefaults } from "../../catalog/settings-schema.ts";
 import type { Versions } from "../../catalog/versions.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { questionsOf } from "../question-times.ts";

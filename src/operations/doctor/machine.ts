@@ -3,8 +3,7 @@ import { accessSync, constants, existsSync, readdirSync, statfsSync, statSync } 
 import { createServer } from "node:net";
 import { dirname, join, resolve } from "node:path";
 import ky from "ky";
-import type { Config } from "../../platform/config.ts";
-import { urlOf } from "../../platform/config.ts";
+import { type Config, urlOf } from "../../platform/config.ts";
 import { isFolderInUse } from "../../platform/folder-lock.ts";
 import { OLDEST_NODE, VERSION } from "../../platform/version.ts";
 import { type Check, fail, ok, warn } from "./findings.ts";

@@ -11,7 +11,7 @@ import { inDigits } from "../../platform/counted.ts";
 import { id, type Named, pagingQuery } from "../../platform/fields.ts";
 import { type Route, route } from "../../platform/http/route.ts";
 import type { Paging } from "../../platform/keyset.ts";
-import { EmptyState } from "../components.tsx";
+import { EmptyState, Tabs } from "../components.tsx";
 import { readForm } from "../forms.ts";
 import type { PageGuards, SignedIn } from "../guards.ts";
 import { ORG, orgPath } from "../paths.ts";
@@ -130,13 +130,15 @@ async function followingPage(
               <PostForm draft={{ action: orgPath(caller, "/posts"), fields: {}, visitor: caller }} />
             </div>
           )}
-          <nav class="tabs feed-order" aria-label="Order">
-            {Object.entries({ latest: "Latest", ranked: "Top" }).map(([sort, label]) => (
-              <a href={pathOf(sort)} aria-current={sort === query.sort ? "page" : undefined}>
-                {label}
-              </a>
-            ))}
-          </nav>
+          <Tabs
+            label="Order"
+            variant="feed-order"
+            of={Object.entries({ latest: "Latest", ranked: "Top" }).map(([sort, name]) => ({
+              name,
+              href: pathOf(sort),
+              current: sort === query.sort,
+            }))}
+          />
           <PagedList id="stories" page={{ items: stories, next }} path={pathOf(query.sort)} empty={empty}>
             {stories.map((story) => (
               <StoryItem orgId={orgIdOf(caller)} story={story} now={services.clock()} />

@@ -156,6 +156,9 @@ export class Company {
       yield batch;
     }
     await inParallel(2, batches(), (batch) => org.report(batch));
+    // A refresh gives up after two minutes, and a slow machine needs longer for a million pages.
+    for (let tries = 1; tries < 5; tries++)
+      if ((await org.send("POST", "/admin/refresh")).status === 200) return;
     await org.refresh();
   }
 }

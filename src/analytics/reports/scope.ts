@@ -52,8 +52,10 @@ export async function coveredGates(
     const passed = restricted.filter(({ subjects }) => !viewer || viewer.isAmong(subjects));
     (passed.length === restricted.length ? certain : doubtful).push(passed.flatMap(({ refs }) => refs));
   }
+  const [open, unsure] = [certain.flat(), doubtful.flat()];
+  if (!viewer || unsure.length === 0) return open;
   // The request may have waited its turn, and the reports will show items as they are now.
   const versions = (await readVersions(database, [scope.org])).get(scope.org);
-  const opened = viewer && versions ? await allVisible({ ...caller, viewer, versions }, doubtful.flat()) : [];
-  return certain.flat().concat(opened.map(({ ref }) => ref));
+  const opened = versions ? await allVisible({ ...caller, viewer, versions }, unsure) : [];
+  return open.concat(opened.map(({ ref }) => ref));
 }

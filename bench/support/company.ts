@@ -1,3 +1,4 @@
+import assert from "node:assert";
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import { DAY } from "../../src/platform/clock.ts";
@@ -157,8 +158,9 @@ export class Company {
     }
     await inParallel(2, batches(), (batch) => org.report(batch));
     // A refresh gives up after two minutes, and a slow machine needs longer for a million pages.
-    for (let tries = 1; tries < 5; tries++)
-      if ((await org.send("POST", "/admin/refresh")).status === 200) return;
-    await org.refresh();
+    let status = 503;
+    for (let tries = 0; tries < 5 && status === 503; tries++)
+      ({ status } = await org.send("POST", "/admin/refresh"));
+    assert.equal(status, 200);
   }
 }

@@ -42,29 +42,30 @@ async function createViews(org: Org, user: string): Promise<string[]> {
     ...DANA,
     user,
   });
-  for (const statement of statements.slice(0, -2)) engine.query(statement);
+  for (const statement of statements.slice(0, -2)) await run(statement);
   return statements;
 }
 
-const run = (query: string) =>
-  engine
-    .query(query, "JSONEachRow")
+/** The service runs on this thread too, so a query must not hold it up. */
+const run = async (query: string) =>
+  (await engine.queryAsync(query, { format: "JSONEachRow" }))
+    .text()
     .split("\n")
     .filter(Boolean)
     .map((line) => JSON.parse(line));
 
-function asAnalyst(query: string) {
-  run("DROP VIEW IF EXISTS default.probe");
-  run(`CREATE VIEW default.probe DEFINER = ${ANALYST} SQL SECURITY DEFINER AS ${query}`);
+async function asAnalyst(query: string) {
+  await run("DROP VIEW IF EXISTS default.probe");
+  await run(`CREATE VIEW default.probe DEFINER = ${ANALYST} SQL SECURITY DEFINER AS ${query}`);
   return run("SELECT * FROM default.probe");
 }
 
 /** A view with parameters has no columns, and cannot be selected from as it is. */
-const tablesOf = (database: string): string[] =>
-  run(`SELECT name FROM system.tables WHERE database = '${database}'
-       AND name IN (SELECT table FROM system.columns WHERE database = '${database}')`).map(
-    ({ name }) => `${database}.${name}`,
-  );
+async function tablesOf(database: string): Promise<string[]> {
+  const tables = await run(`SELECT name FROM system.tables WHERE database = '${database}'
+    AND name IN (SELECT table FROM system.columns WHERE database = '${database}')`);
+  return tables.map(({ name }) => `${database}.${name}`);
+}
 
 beforeAll(async () => {
   environment = await freshEnvironment({ CLICKHOUSE_URL: "" });
@@ -88,29 +89,29 @@ afterAll(async () => {
   await environment?.remove();
 });
 
-test("the grant lets an analyst read each of their views", () => {
-  const own = tablesOf(ANALYST);
+test("the grant lets an analyst read each of their views", async () => {
+  const own = await tablesOf(ANALYST);
   expect(own).toHaveLength(14);
-  for (const view of own) asAnalyst(`SELECT * FROM ${view}`);
-  expect(asAnalyst(`SELECT title, readers FROM ${ANALYST}.page_daily`)).toEqual([
+  for (const view of own) await asAnalyst(`SELECT * FROM ${view}`);
+  expect(await asAnalyst(`SELECT title, readers FROM ${ANALYST}.page_daily`)).toEqual([
     { title: "Title of ours", readers: 4 },
   ]);
 });
 
-test("and no table, none of the operator's views, and no other analyst's", () => {
-  const others = [...tablesOf("foyer"), ...tablesOf("foyer_analyst_eve")];
+test("and no table, none of the operator's views, and no other analyst's", async () => {
+  const others = [...(await tablesOf("foyer")), ...(await tablesOf("foyer_analyst_eve"))];
   expect(others).toEqual(
     expect.arrayContaining(["foyer.events", "foyer.page_daily", "foyer_analyst_eve.pages"]),
   );
   for (const source of [...others, "system.users"])
-    expect(() => asAnalyst(`SELECT * FROM ${source}`), source).toThrow("ACCESS_DENIED");
+    await expect(asAnalyst(`SELECT * FROM ${source}`), source).rejects.toThrow("ACCESS_DENIED");
 });
 
-test("a pattern of table names matches none that the analyst may not read", () => {
+test("a pattern of table names matches none that the analyst may not read", async () => {
   const query = "SELECT person FROM merge('foyer', '^events$')";
-  expect(run(query)).toContainEqual({ person: "ann" });
+  expect(await run(query)).toContainEqual({ person: "ann" });
   // The engine hides such tables from the pattern, so it finds nothing to refuse.
-  expect(() => asAnalyst(query)).toThrow("no tables satisfied provided regexp");
+  await expect(asAnalyst(query)).rejects.toThrow("no tables satisfied provided regexp");
 });
 
 test("a page that one person could open brings none of those days with it", async () => {
@@ -119,7 +120,7 @@ test("a page that one person could open brings none of those days with it", asyn
   now += DAY;
   await org.report(views("for-ann", 3, now));
   await org.refresh();
-  expect(asAnalyst(`SELECT day, readers FROM ${ANALYST}.page_daily WHERE page = 'for-ann'`)).toEqual([
+  expect(await asAnalyst(`SELECT day, readers FROM ${ANALYST}.page_daily WHERE page = 'for-ann'`)).toEqual([
     { day: "2026-06-18", readers: 3 },
   ]);
 });

@@ -34,7 +34,8 @@ export async function freshEnvironment(overrides: Record<string, string> = {}) {
     FOYER_ROOT_KEY: ROOT_KEY,
     FOYER_SECRET_KEY: ON_SERVERS ? "a-secret-key-for-tests-that-is-long-enough" : "",
     FOYER_NAMESPACE: namespace,
-    FOYER_LOG_LEVEL: "error",
+    // The cause of a 503 is a warning.
+    FOYER_LOG_LEVEL: "warn",
     // Tests share two cores, and only the tests of outages are about the deadline.
     FOYER_HOME_DEADLINE_MS: "20000",
     DATABASE_URL: ON_SERVERS ? await createDatabase(namespace) : "",

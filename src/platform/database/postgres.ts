@@ -1,8 +1,9 @@
 import type { PostgresPoolClient } from "kysely";
 import pg from "pg";
 import { createBreaker } from "../breaker.ts";
-import { MINUTE } from "../clock.ts";
+import { MINUTE, SECOND } from "../clock.ts";
 import type { Config } from "../config.ts";
+import { within } from "../deadline.ts";
 import type { Log } from "../log.ts";
 import { unavailable } from "../problem.ts";
 import { type Database, OUTAGE_CODE, type Statement } from "./database.ts";
@@ -38,6 +39,21 @@ function openPool(options: pg.PoolConfig, log: Log): pg.Pool {
   return pool;
 }
 
+const QUICK_LIMIT_MS = 3 * SECOND;
+
+/** The driver's own time limit would take a pause of this process for the server's silence. */
+async function queryQuickly(pool: pg.Pool, query: pg.QueryConfig): Promise<pg.QueryResult> {
+  const client = await pool.connect();
+  try {
+    const result = await within(QUICK_LIMIT_MS, client.query(query));
+    client.release();
+    return result;
+  } catch (error) {
+    client.release(true);
+    throw error;
+  }
+}
+
 /** It connects nothing until it is used. */
 export function openPostgres(
   { DATABASE_URL: connectionString, DATABASE_DIRECT_URL }: Config,
@@ -48,8 +64,8 @@ export function openPostgres(
   // Compiling a plan to machine code takes longer than any of these queries runs.
   const pool = openPool({ connectionString, max: 16, options: isPooled ? undefined : "-c jit=off" }, log);
   // Its own connections, so that a queue of slow writes never delays the permission check.
-  const quickPool = openPool({ connectionString, max: 2, query_timeout: 3000 }, log);
-  const probe = () => quickPool.query("select 1");
+  const quickPool = openPool({ connectionString, max: 2 }, log);
+  const probe = () => queryQuickly(quickPool, { text: "select 1" });
   const breaker = createBreaker("database", probe);
   const stopCutting = cutStalledConnections(pool, probe);
 
@@ -75,7 +91,7 @@ export function openPostgres(
       const query = { name: isPooled ? undefined : name, text, values };
       const { rows } = await (mayWait
         ? pool.query(query).catch(refuseIfOutage)
-        : quickPool.query(query).catch(refuseQuickStatement));
+        : queryQuickly(quickPool, query).catch(refuseQuickStatement));
       return rows as Row[];
     },
     openSession: () =>

@@ -34,9 +34,14 @@ export async function eraseActivity(
   await writeVersioned(transaction, org, "items", async (version) => {
     const user = `user:${person}`;
     const { rows } = await sql<{ ref: ItemRef }>`
+      with restricted_in_foyer as (
+        update page_restrictions set subjects = array_remove(subjects, ${user})
+        where org = ${org} and ${user} = any(subjects) returning ref
+      )
       update items set version = ${version}, restricted_to = array_remove(restricted_to, ${user}),
         author = case when author = ${person} then ${ANONYMOUS} else author end
-      where org = ${org} and (author = ${person} or ${user} = any(restricted_to))
+      where org = ${org}
+        and (author = ${person} or ${user} = any(restricted_to) or ref in (select ref from restricted_in_foyer))
       returning ref`.execute(transaction);
     const refs = rows.map(({ ref }) => ref);
     await announceItems(transaction, org, refs);
@@ -54,8 +59,6 @@ async function eraseRights({ transaction, org, version }: CatalogWriting, person
     sql`update spaces set version = ${version},
           grants = jsonb_path_query_array(grants, '$[*] ? (@.subject != $user)', ${jsonb({ user })})
         where org = ${org} and grants @> ${jsonb([{ subject: user }])}`,
-    sql`update page_restrictions set subjects = array_remove(subjects, ${user})
-        where org = ${org} and ${user} = any(subjects)`,
   ]) {
     await statement.execute(transaction);
   }

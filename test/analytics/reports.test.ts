@@ -1,5 +1,4 @@
-import { beforeAll, describe, expect, test, vi } from "vitest";
-import { coveredGates } from "../../src/analytics/reports/scope.ts";
+import { beforeAll, describe, expect, test } from "vitest";
 import { applyRetention } from "../../src/analytics/retention.ts";
 import { DAY, HOUR } from "../../src/platform/clock.ts";
 import { client, idsOf, newOrganisation, type Org } from "../support/client.ts";
@@ -120,41 +119,6 @@ describe("what a caller's reports cover", () => {
       );
       expect(await topIds(org.as("boss"))).toEqual(expected);
     }
-  });
-
-  test.for(["itself", "above"])(
-    "leaves out a page if the page %s was closed to them while their request waited",
-    async (closed) => {
-      await org.sync(
-        page("above", { restrictedTo: null }),
-        page("itself", { parent: "above", restrictedTo: ["everyone"] }),
-      );
-      const entered = await foyer.services.permissions.enter(await keyOf(foyer, org));
-      const caller = {
-        ...entered,
-        viewer: await entered.resident.access.viewer("boss", entered.versions.access),
-      };
-      const gates = () => coveredGates(foyer.services, caller, { org: caller.org, spaces: ["open"] });
-      expect(await gates()).toContain("page:itself");
-      await org.sync(page(closed, { restrictedTo: ["group:team"] }));
-      expect(await gates()).not.toContain("page:itself");
-    },
-  );
-
-  test("leaves out a closed page that is moved into their space while the report is made", async () => {
-    await org.sync(page("in-team", { space: "team", restrictedTo: ["group:team"] }));
-    const { warehouse } = foyer.services;
-    const select = warehouse.select;
-    const spy = vi.spyOn(warehouse, "select").mockImplementation(async (query, parameters) => {
-      if (parameters?.gates && query.includes("title")) {
-        spy.mockRestore();
-        await org.sync(page("in-team", { space: "open" }));
-        expect(await topIds(org)).toContain("in-team");
-      }
-      return select(query, parameters);
-    });
-    expect(await topIds(org.as("boss"))).toEqual(["child", "plain"]);
-    expect(warehouse.select).toBe(select);
   });
 
   test.for([

@@ -7,8 +7,19 @@ import { SECOND } from "../../platform/clock.ts";
 import { chunksOf } from "../../platform/collections.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { ItemRef } from "../../platform/item-ref.ts";
+import { restrictionKey } from "../restrictions.ts";
 
-export const ITEM_COLUMNS = ["ref", "live", "gate", "space", "title", "url", "topics", "updated_at"];
+export const ITEM_COLUMNS = [
+  "ref",
+  "live",
+  "gate",
+  "restrictions",
+  "space",
+  "title",
+  "url",
+  "topics",
+  "updated_at",
+];
 const ITEMS_PER_READ = 2000;
 
 /** Whoever may open a changed page decides who may open those below it, so they count as changed too. */
@@ -31,13 +42,15 @@ function gateOf(node: ItemNode | undefined): string {
 
 function rowOf(ref: ItemRef, node: ItemNode): unknown[] {
   const { item } = node;
-  if (!item || !node.restrictions()) return [ref, false, "", "", "", "", [], 0];
+  const restrictions = node.restrictions();
+  if (!item || !restrictions) return [ref, false, "", [], "", "", "", [], 0];
   // Only pages are listed. A post's title is its author's own text, which must go when they are erased.
   const { title, url } = ref.startsWith("page:") ? item : { title: "", url: "" };
   return [
     ref,
     true,
     gateOf(node),
+    restrictions.map(restrictionKey),
     item.space.id,
     title,
     url,

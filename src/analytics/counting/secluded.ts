@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { readSettings } from "../../catalog/settings.ts";
 import type { Versions } from "../../catalog/versions.ts";
 import { ItemIndex } from "../../permissions/item-index.ts";
@@ -5,12 +6,19 @@ import { SpaceSlots } from "../../permissions/space-set.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { ItemRef } from "../../platform/item-ref.ts";
 import { recentlyUsed } from "../recently-used.ts";
-import { readRestrictedPages } from "../restricted-pages.ts";
+import { restrictionsOf } from "../restrictions.ts";
 import { rosterOf } from "../roster.ts";
 import { LEAST_CROWD } from "../thresholds.ts";
 
 /** Each change of access needs the same restricted pages again. Kept, they cost only what changed. */
 const indexesOf = recentlyUsed<ItemIndex>();
+
+async function readRestrictedBySpace(db: Db, org: string) {
+  const { rows } = await sql<{ space: string; subjects: string[]; refs: ItemRef[] }>`
+    select space, to_json(subjects) as subjects, json_agg(ref) as refs from ${restrictionsOf(org)}
+    group by space, restricted.subjects`.execute(db);
+  return Map.groupBy(rows, ({ space }) => space);
+}
 
 /**
  * The spaces, and the restricted pages, that one to four people may open. What nobody may open points at nobody.
@@ -31,20 +39,18 @@ export async function readSecluded(
       grants.map(({ subject }) => subject).filter((subject) => subject !== "public" || allowPublic),
     ]),
   );
-  function audienceOf(space: string, restrictions: readonly ReadonlySet<string>[] = []): number {
+  function audienceOf(space: string, restrictions: readonly Iterable<string>[] = []): number {
     const lists = [...restrictions.map((subjects) => [...subjects]), granted.get(space) ?? []];
     return roster.countInAll(lists, LEAST_CROWD);
   }
   const isFew = (audience: number): boolean => audience > 0 && audience < LEAST_CROWD;
 
+  // Loading pages is slow. None in a space can be secluded if a crowd passes all of that space's restrictions.
   const suspects =
     gates ??
-    [...(await readRestrictedPages(db, org))].flatMap(([space, restricted]) => {
-      const least = audienceOf(
-        space,
-        restricted.map(({ subjects }) => subjects),
-      );
-      return least < LEAST_CROWD ? restricted.flatMap(({ refs }) => refs) : [];
+    [...(await readRestrictedBySpace(db, org))].flatMap(([space, restricted]) => {
+      const all = restricted.map(({ subjects }) => subjects);
+      return audienceOf(space, all) < LEAST_CROWD ? restricted.flatMap(({ refs }) => refs) : [];
     });
 
   // After an erasure it is read afresh, as the home page's is.

@@ -45,7 +45,7 @@ export const SPAN: Span = {
 };
 const COVERED_ITEMS = `
   report_items FINAL WHERE ${OF_ORG} AND live AND space IN {spaces:Array(String)}
-    AND (gate = '' OR gate IN {gates:Array(String)})`;
+    AND ({passesAll:Bool} OR arrayAll(key -> key IN {passed:Array(String)}, restrictions))`;
 export const VISIBLE_ITEMS = `${COVERED_ITEMS} AND ${isUnsecluded(SPAN)}`;
 export const ON_OPEN_DAY = onUnsecludedDay(SPAN, "toDate(at)");
 /** A set of a million hashes is built several times faster than one of refs. Each mention builds it anew. */

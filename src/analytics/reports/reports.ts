@@ -12,7 +12,7 @@ import { betweenErasures } from "../counting/erased-counts.ts";
 import { answerTimes, questions, unansweredQuestions } from "./questions.ts";
 import { activity, groups, risingPages, stalePages, topPages } from "./reading.ts";
 import { countLeftOut, type Report } from "./report.ts";
-import { coveredGates, scopeOf } from "./scope.ts";
+import { passedRestrictions, scopeOf } from "./scope.ts";
 import { emptySearches, home } from "./usage.ts";
 
 export const REPORTS = {
@@ -80,16 +80,15 @@ export async function openReports(
   const { db, warehouse, clock } = services;
   const { from, to, days } = periodOf(query, clock());
   const scope = await scopeOf(caller, query.space);
-  const { org, spaces } = scope;
+  const { org } = scope;
   // A restriction holds from the next request on, so the warehouse's copy cannot wait for the worker.
-  const prepare = () =>
-    Promise.all([coveredGates(services, caller, scope), updateCatalogCopies(services, org)]);
+  const prepare = () => Promise.all([passedRestrictions(db, caller), updateCatalogCopies(services, org)]);
   // The reports on questions never ask the warehouse, and so need neither.
   let prepared: ReturnType<typeof prepare> | undefined;
   async function select<Row>(text: string, more = {}): Promise<Row[]> {
     prepared ??= prepare();
-    const [gates] = await prepared;
-    return warehouse.select<Row>(text, { org, spaces, gates, from, to, ...more });
+    const [passed] = await prepared;
+    return warehouse.select<Row>(text, { ...scope, passed, from, to, ...more });
   }
   return {
     from,

@@ -1,18 +1,18 @@
+import { sql } from "kysely";
 import { administersSpace } from "../../admin/authority.ts";
-import { readVersions } from "../../catalog/versions.ts";
 import type { Caller } from "../../identity/guards.ts";
 import type { Space } from "../../permissions/access-changes.ts";
-import { allVisible } from "../../permissions/visible.ts";
-import type { Database } from "../../platform/database/database.ts";
-import type { ItemRef } from "../../platform/item-ref.ts";
+import type { Db } from "../../platform/database/database.ts";
 import { notFound } from "../../platform/problem.ts";
 import { isOpenToEveryone } from "../copies/snapshots.ts";
-import { readRestrictedPages } from "../restricted-pages.ts";
+import { restrictionKey, restrictionsOf } from "../restrictions.ts";
 
 /** What one caller's reports cover, as of their request. */
 export interface Scope {
   org: string;
   spaces: string[];
+  /** No restriction holds for the API key. */
+  passesAll: boolean;
 }
 
 const isBackEnd = ({ viewer, credential }: Caller): boolean => !viewer && credential.scope === "full";
@@ -32,30 +32,21 @@ export async function scopeOf(caller: Caller, onlySpace: string | undefined): Pr
   await caller.resident.access.catchUp(caller.versions.access);
   const spaces = reportableSpaces(caller).filter(({ id }) => !onlySpace || id === onlySpace);
   if (onlySpace && spaces.length === 0) throw notFound("space");
-  return { org: caller.org, spaces: spaces.map(({ id }) => id) };
+  return { org: caller.org, spaces: spaces.map(({ id }) => id), passesAll: isBackEnd(caller) };
 }
 
 /**
- * The restricted pages that are covered, with the pages below them. They are named one by one, so that a page which is
- * restricted or moved here meanwhile stays out.
+ * The keys of the restrictions that the caller passes. Each of the warehouse's items lists its own, and so is judged
+ * as it was copied, however pages move while the report is made.
  */
-export async function coveredGates(
-  database: Pick<Database, "db" | "runPrepared">,
-  caller: Caller,
-  scope: Scope,
-): Promise<ItemRef[]> {
-  const { viewer } = caller;
-  if (!viewer && !isBackEnd(caller)) return [];
-  const certain: ItemRef[][] = [];
-  const doubtful: ItemRef[][] = [];
-  for (const restricted of (await readRestrictedPages(database.db, scope.org, scope.spaces)).values()) {
-    const passed = restricted.filter(({ subjects }) => !viewer || viewer.isAmong(subjects));
-    (passed.length === restricted.length ? certain : doubtful).push(passed.flatMap(({ refs }) => refs));
-  }
-  const [open, unsure] = [certain.flat(), doubtful.flat()];
-  if (!viewer || unsure.length === 0) return open;
-  // The request may have waited its turn, and the reports will show items as they are now.
-  const versions = (await readVersions(database, [scope.org])).get(scope.org);
-  const opened = versions ? await allVisible({ ...caller, viewer, versions }, unsure) : [];
-  return open.concat(opened.map(({ ref }) => ref));
+export async function passedRestrictions(db: Db, { org, viewer }: Caller): Promise<string[]> {
+  if (!viewer) return [];
+  const { rows } = await sql<{ subjects: string[] }>`
+    select to_json(subjects) as subjects from ${restrictionsOf(org)} group by restricted.subjects`.execute(
+    db,
+  );
+  return rows
+    .map(({ subjects }) => new Set(subjects))
+    .filter((subjects) => viewer.isAmong(subjects))
+    .map(restrictionKey);
 }

@@ -1,0 +1,105 @@
+import { expect, test, vi } from "vitest";
+import { migrateWarehouse } from "../../src/platform/warehouse/migrate.ts";
+import { idsOf } from "../support/client.ts";
+import { NOW, useFoyer } from "../support/foyer.ts";
+import { keyOf } from "../support/inside.ts";
+import { CROWD, group, page, range, space, user, views } from "../support/records.ts";
+import { rowsOf } from "./support.ts";
+
+const foyer = useFoyer();
+const topIds = async (caller) => idsOf({ items: await rowsOf(caller, "top-pages") }).sort();
+const CLOSED = { restrictedTo: ["group:team"] };
+const OPEN = { restrictedTo: ["everyone"] };
+
+/** The boss is not in the team. */
+async function organisationWith(pages) {
+  const team = CROWD.slice(0, 6).map((person) => `user:${person}`);
+  const org = await foyer.organisation([
+    user("boss", { admin: true }),
+    group("team", team),
+    space("team", ["group:team"]),
+    page("plain"),
+    ...pages,
+  ]);
+  await org.report(["plain", "it"].flatMap((id) => views(id, 3, NOW)));
+  await org.refresh();
+  return org;
+}
+
+test.for([
+  ["it moves into their space", [page("it", { space: "team", ...CLOSED })], [page("it", { space: "open" })]],
+  [
+    "its closed parent follows it into the space",
+    [page("top", { space: "team", ...CLOSED }), page("it", { parent: "top", ...OPEN })],
+    [page("top", { space: "open" })],
+  ],
+  ["its closed parent arrives", [page("it", { parent: "top", ...OPEN })], [page("top", CLOSED)]],
+  [
+    "it is published with a tighter restriction",
+    [page("it", { status: "draft", ...OPEN })],
+    [page("it", { status: "current", ...CLOSED })],
+  ],
+  [
+    "it moves below a page that is closed at the same time",
+    [page("top", OPEN), page("it", { space: "team" })],
+    [page("top", CLOSED), page("it", { space: "open", parent: "top" })],
+  ],
+])(
+  "a page that the caller could never open stays out if, during the report, %s",
+  async ([, before, change]) => {
+    const org = await organisationWith(before);
+    const { warehouse } = foyer.services;
+    const { select } = warehouse;
+    const spy = vi.spyOn(warehouse, "select").mockImplementation(async (query, parameters) => {
+      if (parameters?.spaces && query.includes("title")) {
+        spy.mockRestore();
+        await org.sync(...change);
+        expect(await topIds(org)).toContain("it");
+      }
+      return select(query, parameters);
+    });
+    expect(await topIds(org.as("boss"))).toEqual(["plain"]);
+    expect(warehouse.select).toBe(select);
+  },
+);
+
+test("a page stays in the reports when someone named in Foyer's restriction of it is erased", async () => {
+  const org = await organisationWith([page("it")]);
+  const { revision } = await org.get("/admin/pages/it");
+  await org.patch("/admin/pages/it", { revision, restrictedInFoyer: ["user:ann", "everyone"] });
+  expect(await topIds(org.as("boss"))).toEqual(["it", "plain"]);
+  await org.delete("/users/ann");
+  expect(await topIds(org.as("boss"))).toEqual(["it", "plain"]);
+});
+
+test("a caller who passes thousands of different restrictions sees the pages behind them", async () => {
+  const org = await organisationWith([page("it", { restrictedTo: ["everyone", "group:g0"] })]);
+  const others = range(3000, "g").map((id) => page(id, { restrictedTo: [`group:${id}`, "everyone"] }));
+  for (let from = 0; from < others.length; from += 1000) await org.sync(...others.slice(from, from + 1000));
+  expect(await topIds(org.as("boss"))).toEqual(["it", "plain"]);
+});
+
+test.for([
+  [OPEN, ["it", "plain"]],
+  [CLOSED, ["plain"]],
+])(
+  "items that were copied without their restrictions are copied again: %j",
+  async ([restriction, expected]) => {
+    const org = await organisationWith([page("it", restriction)]);
+    await topIds(org);
+    const { warehouse } = foyer.services;
+    await foyer.stopWorkers();
+    await warehouse.execute("ALTER TABLE report_items DROP COLUMN restrictions");
+    await warehouse.execute(
+      "ALTER TABLE migrations DELETE WHERE name LIKE '012-%' SETTINGS mutations_sync = 2",
+    );
+    await migrateWarehouse(warehouse);
+    const held = await warehouse.select(
+      "SELECT restrictions FROM report_items FINAL WHERE org = {org:String} AND ref = 'page:it'",
+      { org: await keyOf(foyer, org) },
+    );
+    expect(held).toEqual([{ restrictions: ["unknown"] }]);
+    await foyer.startWorkers();
+    expect(await topIds(org.as("boss"))).toEqual(expected);
+  },
+);

@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { migrateWarehouse } from "../../src/platform/warehouse/migrate.ts";
+import { edit } from "../admin/support.ts";
 import { idsOf } from "../support/client.ts";
 import { NOW, useFoyer } from "../support/foyer.ts";
 import { keyOf } from "../support/inside.ts";
@@ -65,8 +66,7 @@ test.for([
 
 test("a page stays in the reports when someone named in Foyer's restriction of it is erased", async () => {
   const org = await organisationWith([page("it")]);
-  const { revision } = await org.get("/admin/pages/it");
-  await org.patch("/admin/pages/it", { revision, restrictedInFoyer: ["user:ann", "everyone"] });
+  await edit(org.as("boss"), "pages/it", { restrictedInFoyer: ["user:ann", "everyone"] });
   expect(await topIds(org.as("boss"))).toEqual(["it", "plain"]);
   await org.delete("/users/ann");
   expect(await topIds(org.as("boss"))).toEqual(["it", "plain"]);

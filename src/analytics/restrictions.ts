@@ -15,8 +15,8 @@ export function restrictionsOf(org: string): RawBuilder<unknown> {
 const keys = new WeakMap<ReadonlySet<string>, string>();
 
 /** Stands for a restriction in the warehouse, whose items name nobody. */
-export function restrictionKey(subjects: ReadonlySet<string>): string {
+export function restrictionKey(org: string, subjects: ReadonlySet<string>): string {
   return keys.getOrInsertComputed(subjects, () =>
-    hash("sha256", JSON.stringify([...subjects].sort()), "base64url").slice(0, 22),
+    hash("sha256", org + JSON.stringify([...subjects].sort()), "base64url").slice(0, 22),
   );
 }

@@ -1,4 +1,6 @@
+import { sql } from "kysely";
 import { expect, test, vi } from "vitest";
+import { migrateDatabase } from "../../src/platform/database/migrate.ts";
 import { migrateWarehouse } from "../../src/platform/warehouse/migrate.ts";
 import { edit } from "../admin/support.ts";
 import { idsOf } from "../support/client.ts";
@@ -82,24 +84,32 @@ test("a caller who passes thousands of different restrictions sees the pages beh
 test.for([
   [OPEN, ["it", "plain"]],
   [CLOSED, ["plain"]],
-])(
-  "items that were copied without their restrictions are copied again: %j",
-  async ([restriction, expected]) => {
-    const org = await organisationWith([page("it", restriction)]);
-    await topIds(org);
-    const { warehouse } = foyer.services;
-    await foyer.stopWorkers();
-    await warehouse.execute("ALTER TABLE report_items DROP COLUMN restrictions");
-    await warehouse.execute(
-      "ALTER TABLE migrations DELETE WHERE name LIKE '012-%' SETTINGS mutations_sync = 2",
+])("an upgrade copies items again, with their restrictions: %j", async ([restriction, expected]) => {
+  const org = await organisationWith([page("it", restriction)]);
+  await topIds(org);
+  const { db, warehouse } = foyer.services;
+  const key = await keyOf(foyer, org);
+  const copied = () =>
+    warehouse.select(
+      "SELECT restrictions, version FROM report_items FINAL WHERE org = {key:String} AND ref = 'page:it'",
+      { key },
     );
-    await migrateWarehouse(warehouse);
-    const held = await warehouse.select(
-      "SELECT restrictions FROM report_items FINAL WHERE org = {org:String} AND ref = 'page:it'",
-      { org: await keyOf(foyer, org) },
-    );
-    expect(held).toEqual([{ restrictions: ["unknown"] }]);
-    await foyer.startWorkers();
-    expect(await topIds(org.as("boss"))).toEqual(expected);
-  },
-);
+
+  await foyer.stopWorkers();
+  const [{ version }] = await copied();
+  await sql`delete from kysely_migration where name like '022-%'`.execute(db);
+  for (const statement of [
+    "ALTER TABLE report_items DROP COLUMN restrictions",
+    "ALTER TABLE migrations DELETE WHERE name LIKE '012-%'",
+    "ALTER TABLE catalog_progress DELETE WHERE copy = 'report_items_2'",
+  ])
+    await warehouse.execute(`${statement} SETTINGS mutations_sync = 2`);
+  await warehouse.insert("catalog_progress", ["org", "copy", "version"], [[key, "report_items", version]]);
+
+  await migrateDatabase(db);
+  await migrateWarehouse(warehouse);
+  expect(await copied()).toEqual([{ restrictions: ["unknown"], version }]);
+  await foyer.startWorkers();
+  expect(await topIds(org.as("boss"))).toEqual(expected);
+  expect(await copied()).toMatchObject([{ version: version + 1 }]);
+});

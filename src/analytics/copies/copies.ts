@@ -17,6 +17,8 @@ type Pace = () => Promise<void>;
 
 interface Copy {
   table: string;
+  /** The name of its progress, if not the table's. A new one has everything copied again. */
+  edition?: string;
   columns: string[];
   follows: "access" | "items" | "questions";
   read(db: Db, org: string, after: number, versions: Versions): AsyncGenerator<unknown[][]>;
@@ -29,7 +31,13 @@ const CATALOG: Copy[] = [
     follows: "access",
     read: organisationRow,
   },
-  { table: "report_items", columns: ITEM_COLUMNS, follows: "items", read: changedItems },
+  {
+    table: "report_items",
+    edition: "report_items_2",
+    columns: ITEM_COLUMNS,
+    follows: "items",
+    read: changedItems,
+  },
 ];
 const QUESTIONS: Copy = {
   table: "report_questions",
@@ -63,19 +71,19 @@ async function update(services: Services, copies: Copy[], orgs: string[], pace?:
   const copiedUpTo = new Map(progress.map(({ key, version }) => [key, version]));
   const advanced: [org: string, copy: string, version: number][] = [];
 
-  for (const { table, columns, follows, read } of copies) {
+  for (const { table, edition = table, columns, follows, read } of copies) {
     const pending: unknown[][] = [];
     const flush = () => warehouse.insert(table, ["org", "version", ...columns], pending.splice(0));
     for (const [org, versions] of versionsByOrg) {
       const version = follows === "questions" ? (questions?.get(org) ?? 0) : versions[follows];
-      const after = copiedUpTo.get(org + table) ?? 0;
+      const after = copiedUpTo.get(org + edition) ?? 0;
       if (after >= version) continue;
       for await (const rows of read(db, org, after, versions)) {
         for (const row of rows) pending.push([org, version, ...row]);
         if (pending.length >= ROWS_PER_INSERT) await flush();
         await pace?.();
       }
-      advanced.push([org, table, version]);
+      advanced.push([org, edition, version]);
     }
     await flush();
   }

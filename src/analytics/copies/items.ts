@@ -40,7 +40,7 @@ function gateOf(node: ItemNode | undefined): string {
   return node.item.restrictedTo || node.item.restrictedInFoyer ? node.item.ref : gateOf(node.parent);
 }
 
-function rowOf(ref: ItemRef, node: ItemNode): unknown[] {
+function rowOf(org: string, ref: ItemRef, node: ItemNode): unknown[] {
   const { item } = node;
   const restrictions = node.restrictions();
   if (!item || !restrictions) return [ref, false, "", [], "", "", "", [], 0];
@@ -50,7 +50,7 @@ function rowOf(ref: ItemRef, node: ItemNode): unknown[] {
     ref,
     true,
     gateOf(node),
-    restrictions.map(restrictionKey),
+    restrictions.map((subjects) => restrictionKey(org, subjects)),
     item.space.id,
     title,
     url,
@@ -69,6 +69,6 @@ export async function* changedItems(
   for (const refs of chunksOf(await changedRefs(db, org, after), ITEMS_PER_READ)) {
     // An index of its own, so that the home page's stays small.
     const nodes = await new ItemIndex(db, org, new SpaceSlots()).load(refs, versions);
-    yield refs.map((ref, index) => rowOf(ref, nodes[index] as ItemNode));
+    yield refs.map((ref, index) => rowOf(org, ref, nodes[index] as ItemNode));
   }
 }

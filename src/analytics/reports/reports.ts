@@ -82,12 +82,12 @@ export async function openReports(
   const scope = await scopeOf(caller, query.space);
   const { org } = scope;
   // A restriction holds from the next request on, so the warehouse's copy cannot wait for the worker.
-  const prepare = () => Promise.all([passedRestrictions(db, caller), updateCatalogCopies(services, org)]);
+  const prepare = () => updateCatalogCopies(services, org).then(() => passedRestrictions(db, caller));
   // The reports on questions never ask the warehouse, and so need neither.
   let prepared: ReturnType<typeof prepare> | undefined;
   async function select<Row>(text: string, more = {}): Promise<Row[]> {
     prepared ??= prepare();
-    const [passed] = await prepared;
+    const passed = await prepared;
     return warehouse.select<Row>(text, { ...scope, passed, from, to, ...more });
   }
   return {

@@ -48,5 +48,5 @@ export async function passedRestrictions(db: Db, { org, viewer }: Caller): Promi
   return rows
     .map(({ subjects }) => new Set(subjects))
     .filter((subjects) => viewer.isAmong(subjects))
-    .map(restrictionKey);
+    .map((subjects) => restrictionKey(org, subjects));
 }

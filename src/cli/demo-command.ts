@@ -27,7 +27,7 @@ export function demoCommand(): Command {
       await (await starting.catch(() => undefined))?.stop();
       return stop();
     }
-    ownProcess(stopAll, services.log);
+    ownProcess(stopAll, services);
     const { apiKey } = await starting.catch(async (error) => {
       await stopAll();
       throw error;

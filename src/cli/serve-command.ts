@@ -20,7 +20,7 @@ export function serveCommand(): Command {
       const { startService } = await import("./service.ts");
       const { ownProcess } = await import("../operations/shutdown.ts");
       const { url, services, stop } = await startService({ config, role, showRootKey });
-      ownProcess(stop, services.log);
+      ownProcess(stop, services);
       services.log.info({ version: VERSION, role, url }, "started");
       const isEmpty = !(await services.db
         .selectFrom("organisations")

@@ -24,8 +24,13 @@ export async function stopInStages(stages: Stages, timeoutMs: number, log: Log):
   return isClean;
 }
 
+const CLOSE_AFTER_CRASH_MS = 2000;
+
 /** Repeated signals are ignored: npm passes on a Ctrl-C that the terminal has already sent. */
-export function ownProcess(stop: () => Promise<boolean>, log: Log): void {
+export function ownProcess(
+  stop: () => Promise<boolean>,
+  { log, warehouse }: { log: Log; warehouse: { close: Stop } },
+): void {
   let isStopping = false;
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, async () => {
@@ -38,8 +43,10 @@ export function ownProcess(stop: () => Promise<boolean>, log: Log): void {
     });
   }
   // Node's own report prints all of an error's fields, with a driver's arguments among them.
-  process.on("uncaughtException", (err) => {
+  process.on("uncaughtException", async (err) => {
     log.fatal({ err }, "the process crashed");
+    // The embedded one has threads of its own, which would turn the exit into a segmentation fault.
+    await within(CLOSE_AFTER_CRASH_MS, warehouse.close()).catch(() => {});
     process.exit(1);
   });
 }

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startService } from "../../src/cli/service.ts";
 import { readConfig } from "../../src/platform/config.ts";
 import { backEnd, client, newOrganisation, type Org } from "../support/client.ts";
-import { freshEnvironment, ON_SERVERS } from "../support/environment.ts";
+import { freshEnvironment, ON_SERVERS, ROOT_KEY } from "../support/environment.ts";
 import { runFoyer, startFoyer } from "../support/program.ts";
 import { CAST, page } from "../support/records.ts";
 
@@ -114,3 +114,22 @@ test("a first start that finds its port taken still shows the root key that it m
   const root = client(url, /foyer_root_\S+/.exec(failed.stdout)?.[0]);
   expect(await root.post("/orgs", { id: "acme", name: "Acme" })).toMatchObject({ id: "acme" });
 });
+
+test.skipIf(ON_SERVERS)(
+  "a crash while the embedded warehouse is at work ends the process with code 1",
+  async () => {
+    const crashOnSignal = "process.on('SIGUSR2',()=>{throw(Error('planted'))})";
+    const service = await serve(
+      await installation({ NODE_OPTIONS: `--import=data:text/javascript,${crashOnSignal}` }),
+    );
+    const ask = (query: string) => client(service.url, ROOT_KEY).post("/sql", { query });
+    let isOver = false;
+    void Promise.allSettled([ask("SELECT sleepEachRow(0.01) FROM numbers(100)")]).then(() => (isOver = true));
+    const running = "SELECT query FROM system.processes WHERE query LIKE 'SELECT sleep%'";
+    while (!isOver && !(await ask(running)).output.includes("sleepEachRow"));
+    expect(await service.stop("SIGUSR2")).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining("the process crashed"),
+    });
+  },
+);

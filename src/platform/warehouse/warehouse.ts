@@ -111,8 +111,12 @@ async function openChdbSession(path: string): Promise<Warehouse> {
 }
 
 export async function openChdb(path: string): Promise<Warehouse> {
+  const shared = await openChdbSession(path);
+  const { drainPending } = await import("chdb");
   return {
-    ...(await openChdbSession(path)),
+    ...shared,
+    // The engine crashes a process that exits while a query is still running.
+    close: () => shared.close().then(drainPending),
     // A session stays read-only for good, so each such query gets its own.
     async runReadOnly(query, format) {
       const session = await openChdbSession(path);

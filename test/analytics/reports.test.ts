@@ -1,18 +1,17 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { applyRetention } from "../../src/analytics/retention.ts";
 import { DAY, HOUR } from "../../src/platform/clock.ts";
-import { client, idsOf, newOrganisation, type Org } from "../support/client.ts";
+import { client, newOrganisation, type Org } from "../support/client.ts";
 import { NOW, useFoyer } from "../support/foyer.ts";
 import { keyOf } from "../support/inside.ts";
 import { pagesAs } from "../support/pages.ts";
 import { CROWD, event, group, page, range, space, user, views } from "../support/records.ts";
-import { countable, dayOf, expectedReports, rowsOf } from "./support.ts";
+import { countable, dayOf, expectedReports, rowsOf, topIds } from "./support.ts";
 
 const foyer = useFoyer();
 const TODAY = dayOf(NOW);
 const BOSS = user("boss", { admin: true });
 const subjects = (people: string[]) => people.map((person) => `user:${person}`);
-const topIds = async (caller) => idsOf({ items: await rowsOf(caller, "top-pages") }).sort();
 const viewsToday = async (caller, query = "") => (await rowsOf(caller, "activity", query)).at(-1).views;
 
 test("reports equal a brute-force count of a log with repeats, unlikes, bots and unknown people", async () => {

@@ -1,16 +1,15 @@
 import { sql } from "kysely";
 import { expect, test, vi } from "vitest";
+import { openReports } from "../../src/analytics/reports/reports.ts";
 import { migrateDatabase } from "../../src/platform/database/migrate.ts";
 import { migrateWarehouse } from "../../src/platform/warehouse/migrate.ts";
 import { edit } from "../admin/support.ts";
-import { idsOf } from "../support/client.ts";
 import { NOW, useFoyer } from "../support/foyer.ts";
 import { keyOf } from "../support/inside.ts";
 import { CROWD, group, page, range, space, user, views } from "../support/records.ts";
-import { rowsOf } from "./support.ts";
+import { topIds } from "./support.ts";
 
 const foyer = useFoyer();
-const topIds = async (caller) => idsOf({ items: await rowsOf(caller, "top-pages") }).sort();
 const CLOSED = { restrictedTo: ["group:team"] };
 const OPEN = { restrictedTo: ["everyone"] };
 
@@ -63,6 +62,25 @@ test.for([
     });
     expect(await topIds(org.as("boss"))).toEqual(["plain"]);
     expect(warehouse.select).toBe(select);
+  },
+);
+
+test.for(["it", "top"])(
+  "a page stays out if %s was closed to the caller while their request waited",
+  async (closed) => {
+    const org = await organisationWith([page("top"), page("it", { parent: "top", ...OPEN })]);
+    const entered = await foyer.services.permissions.enter(await keyOf(foyer, org));
+    const caller = {
+      ...entered,
+      viewer: await entered.resident.access.viewer("boss", entered.versions.access),
+    };
+    async function reported() {
+      const { run } = await openReports(foyer.services, caller, { limit: 20 });
+      return (await run("top-pages")).map(({ id }) => id);
+    }
+    expect(await reported()).toEqual(["it", "plain"]);
+    await org.sync(page(closed, CLOSED));
+    expect(await reported()).toEqual(["plain"]);
   },
 );
 

@@ -65,3 +65,5 @@ export function expectedReports(events: Logged[], from: string, to: string) {
     "rising-pages": rising.filter(({ readers, gain }) => readers >= 3 && gain > 0).sort(byThen("gain")),
   };
 }
+
+export const topIds = async (caller) => (await rowsOf(caller, "top-pages")).map(({ id }) => id).sort();
